@@ -1,0 +1,1 @@
+"""The vocabulary that the scanner, the runtime and the web app share."""

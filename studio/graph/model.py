@@ -1,0 +1,126 @@
+"""The Agent Map: agents, their steps, and the edges between agents.
+
+These are plain dataclasses, so that the scan process starts without pydantic. An `alias` is the name of
+a field in JSON. Files are relative to the project, with forward slashes; lines count from 1.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+TransitionKind = Literal["next", "conditional", "pause"]
+EdgeKind = Literal["launch", "event", "signal", "subgraph"]
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    code: str
+    message: str
+    file: str
+    line: int
+    severity: Severity = "error"
+    agent: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CallSite:
+    """A place where a step uses a capability, such as `agents.launch`, or holds a `subgraph`."""
+
+    capability: str
+    target: str | None
+    """The agent, event or signal that it names. None when that is only known at run time."""
+    file: str
+    line: int
+    agent: str | None = None
+    """The id of the child agent that it starts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One field of a step's input model, as written in the source."""
+
+    name: str
+    annotation: str
+    default: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    name: str
+    file: str
+    line: int
+    end_line: int
+    description: str = ""
+    input: str | None = None
+    """The source text of the input's annotation."""
+    fields: tuple[Field, ...] = ()
+    outputs: tuple[str, ...] = ()
+    """The source text of each value that the step returns."""
+    calls: tuple[CallSite, ...] = ()
+    terminal: bool = False
+    can_fail: bool = False
+    pause: str | None = None
+    """The name of the signal that the step may wait for."""
+    unresolved: bool = False
+    """The step may lead to others that the scanner could not name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    source: str = field(metadata={"alias": "from"})
+    target: str = field(metadata={"alias": "to"})
+    kind: TransitionKind
+    file: str
+    line: int
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    kind: Literal["event"]
+    value: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    id: str
+    """`FILE:NAME`, unique in its project. Joined to the project's root, it is the agent's address."""
+    name: str
+    kind: str
+    """The reader that found it: `sdk` or `langgraph`."""
+    file: str
+    line: int
+    entry: tuple[str, ...]
+    steps: tuple[Step, ...]
+    transitions: tuple[Transition, ...]
+    description: str = ""
+    triggers: tuple[Trigger, ...] = ()
+    runnable: bool = False
+    stale: bool = False
+    """A file that it comes from no longer parses, so this is its last good graph."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: str = field(metadata={"alias": "from"})
+    target: str = field(metadata={"alias": "to"})
+    kind: EdgeKind
+    file: str
+    line: int
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    name: str
+    agents: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Map:
+    agents: tuple[Agent, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    systems: tuple[System, ...] = ()
+    problems: tuple[Problem, ...] = ()
