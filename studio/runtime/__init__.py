@@ -1,0 +1,1 @@
+"""Runs, attempts, waits, revisions and secrets, and the database that holds them."""

@@ -1,0 +1,1 @@
+"""Starter agents and the sample project."""

@@ -1,0 +1,6 @@
+"""Every operation, by name."""
+
+from studio.operations import agents, projects, runs, secrets, sessions, state  # noqa: F401
+from studio.operations.registry import OPERATIONS
+
+__all__ = ["OPERATIONS"]

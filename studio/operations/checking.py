@@ -1,0 +1,65 @@
+"""`studio check`: the scanner's problems, and those that only an import shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.errors import NotFoundError
+from studio.graph.checks import check_graph
+from studio.graph.model import Agent, Problem, Step, Transition
+from studio.operations.caller import Caller
+from studio.runtime.failures import LoadError
+
+if TYPE_CHECKING:
+    from studio.operations.workspace import Located
+    from studio.worker.protocol import Definition
+
+
+async def check_path(caller: Caller, address: str) -> tuple[list[str], list[Problem]]:
+    """The names of the agents at or below `address`, and their problems."""
+    found, problems = await caller.workspace.survey(address, caller.scope)
+    if not found and not problems:
+        raise NotFoundError("no_agent", f"There is no agent in {address}. Create one with `studio new`.")
+    for located in found:
+        if located.agent.runnable and not located.agent.stale:
+            known = {(problem.code, problem.agent) for problem in problems}
+            problems += [
+                each for each in await _import(caller, located) if (each.code, each.agent) not in known
+            ]
+    return [located.agent.name for located in found], problems
+
+
+async def _import(caller: Caller, located: Located) -> list[Problem]:
+    agent = located.agent
+    try:
+        _, definition = await caller.workspace.runtime.programs.from_source(
+            await caller.workspace.source_of(located)
+        )
+    except LoadError as error:
+        at = error.failure.frames[-1] if error.failure.frames else agent
+        return [Problem(error.code, error.failure.message, at.file, at.line, agent=agent.id)]
+    return list(_problems(agent, definition))
+
+
+def _problems(scanned: Agent, definition: Definition) -> Iterator[Problem]:
+    yield from check_graph(imported_graph(scanned, definition))
+    entry = definition["steps"].get(definition["entry"])
+    if entry and not entry["annotated"]:
+        message = "The entry step takes any JSON. Annotate its input with a pydantic model to get a form and checks."
+        yield Problem("no_input_contract", message, entry["file"], entry["line"], "warning", scanned.id)
+
+
+def imported_graph(scanned: Agent, definition: Definition) -> Agent:
+    steps, transitions = [], []
+    for name, step in definition["steps"].items():
+        file, line, pause = Path(step["file"]).as_posix(), step["line"], step["pause"]
+        steps.append(Step(name, file, line, line, terminal=step["terminal"], can_fail=step["can_fail"]))
+        transitions += [Transition(name, target, "next", file, line) for target in step["next"]]
+        if pause:
+            transitions.append(Transition(name, pause["resume"], "pause", file, line, pause["signal"]))
+    entry = (definition["entry"],)
+    return Agent(
+        scanned.id, scanned.name, scanned.kind, scanned.file, scanned.line, entry, (*steps,), (*transitions,)
+    )

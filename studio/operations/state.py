@@ -1,0 +1,58 @@
+"""The Studio as a whole, and the messages that keep an open page up to date."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from studio import __version__
+from studio.operations.caller import Caller
+from studio.operations.registry import Nothing, operation
+from studio.runtime.records import Build, Project, RunSummary
+from studio.terminal.kinds import session_kinds
+from studio.terminal.records import SessionInfo, SessionKind
+
+
+@dataclass(frozen=True)
+class State:
+    version: str
+    projects: list[Project]
+    sessions: list[SessionInfo]
+    session_kinds: list[SessionKind]
+    builds: list[Build]
+
+
+@dataclass(frozen=True)
+class StateMessage:
+    """`snapshot` comes first on each connection; `state` follows each change."""
+
+    type: Literal["snapshot", "state"]
+    state: State
+
+
+@dataclass(frozen=True)
+class MapMessage:
+    type: Literal["map"]
+    project: str
+
+
+@dataclass(frozen=True)
+class RunMessage:
+    """The run, or one of its attempts, changed."""
+
+    type: Literal["run"]
+    run: RunSummary
+
+
+Message = StateMessage | MapMessage | RunMessage
+
+
+@operation("GET", "/api/state")
+async def get_state(caller: Caller, request: Nothing) -> State:
+    """The open projects, terminal sessions and environment builds."""
+    workspace, scope = caller.workspace, caller.scope
+    return State(
+        version=__version__,
+        projects=[each for each in workspace.projects.listed() if scope in (None, each.id)],
+        sessions=[each for each in workspace.sessions.list() if scope in (None, each.project)],
+        session_kinds=session_kinds(),
+        builds=[each for each in workspace.runtime.environments.builds() if scope in (None, each.project)],
+    )

@@ -1,0 +1,164 @@
+"""What the runtime shows of itself. Secrets in these records are masked; times are Unix seconds."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+RunStatus = Literal["queued", "running", "paused", "completed", "flagged", "failed", "cancelled"]
+AttemptStatus = Literal["running", "completed", "retried", "failed", "cancelled", "interrupted"]
+Origin = Literal["manual", "child", "event"]
+
+ACTIVE: tuple[RunStatus, ...] = ("queued", "running")
+UNFINISHED: tuple[RunStatus, ...] = (*ACTIVE, "paused")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One line of the user's own traceback, outermost first. `file` is relative to the project."""
+
+    file: str
+    line: int
+    function: str
+    code: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    code: str
+    message: str
+    step: str | None = None
+    frames: list[Frame] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class LogLine:
+    level: Literal["debug", "info", "warning", "error", "stdout", "stderr"]
+    message: str
+    at: float
+    data: Any = None
+
+
+@dataclass(frozen=True)
+class Call:
+    capability: str
+    arguments: Any
+    status: Literal["running", "completed", "failed"]
+    result: Any
+    reused: bool
+    """An earlier attempt of the step made this call, so it was not made again."""
+    started_at: float
+    ended_at: float | None
+
+
+@dataclass(frozen=True)
+class Directive:
+    kind: Literal["goto", "terminate", "fail", "retry", "pause"]
+    target: str | None = None
+    """The step that a goto leads to, or that a pause resumes at."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    index: int
+    step: str
+    number: int
+    """Counts the attempts of one visit to the step, from 0, as `ctx.attempts` does."""
+    status: AttemptStatus
+    input: Any
+    output: Any
+    directive: Directive | None
+    shared: dict[str, Any] | None
+    """`ctx.shared` as the attempt left it, or None if the attempt did not change it."""
+    error: Failure | None
+    logs: list[LogLine]
+    calls: list[Call]
+    started_at: float
+    """In the future while a retry's delay lasts."""
+    ended_at: float | None
+
+
+@dataclass(frozen=True)
+class Wait:
+    signal: str
+    correlation_id: str
+    resume: str
+    input_schema: dict[str, Any] | None
+    """The JSON Schema of the resume step's input. None takes any JSON."""
+    expires_at: float | None
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    id: str
+    project: str
+    agent: str
+    """The agent's name."""
+    status: RunStatus
+    step: str | None
+    """The step that it is at, or ended at."""
+    origin: Origin
+    parent: str | None
+    live: bool
+    interrupted: bool
+    """A live run that the Studio's end cut off. It is paused until someone resumes it."""
+    revision: str
+    created_at: float
+    ended_at: float | None
+
+
+@dataclass(frozen=True)
+class Run(RunSummary):
+    input: Any
+    output: Any
+    error: Failure | None
+    wait: Wait | None
+    attempts: list[Attempt]
+    children: list[RunSummary]
+    """The runs that this one started, as child agents or through events."""
+    folder: str | None
+    """Where the files that its steps wrote are kept, once it has ended with some."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    run: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Delivery:
+    matched: int
+    runs: list[str]
+    refused: list[Refusal]
+    """Waiting runs whose resume step does not take this payload. They still wait."""
+
+
+@dataclass(frozen=True)
+class Emission:
+    outcome: Literal["matched", "unmatched", "duplicate"]
+    runs: list[str]
+
+
+@dataclass(frozen=True)
+class Secret:
+    name: str
+    masked: bool
+    """False for plain configuration, and for values too short to mask."""
+    updated_at: float
+
+
+@dataclass(frozen=True)
+class Build:
+    """An agent environment that is being installed."""
+
+    id: str
+    project: str
+    agent: str
+    lines: list[str]
+    """The end of the installer's output."""
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    root: str
+    name: str

@@ -1,0 +1,59 @@
+"""Starter agents, and the sample project."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.errors import ConflictError, StudioError
+
+_HERE = Path(__file__).parent
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    description: str
+
+
+DEFAULT_TEMPLATE = "starter"
+TEMPLATES = {
+    template.name: template
+    for template in [
+        Template("starter", "Two steps that find the most common words in a text."),
+        Template("approval", "Approves small amounts at once, and pauses for a person on large ones."),
+    ]
+}
+
+
+def scaffold(folder: Path, template: str) -> list[str]:
+    """Write the agent, and give the names of its files."""
+    import jinja2
+
+    if template not in TEMPLATES:
+        raise StudioError(
+            "unknown_template", f"No template is named {template!r}. Pick from: {', '.join(TEMPLATES)}."
+        )
+    if not _NAME.fullmatch(folder.name):
+        message = f"{folder.name!r} cannot name an agent. Use up to 64 letters, digits, - and _, with a letter first."
+        raise StudioError("invalid_name", message)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ConflictError("already_exists", f"{folder} already exists. Pick another name.")
+    sources = sorted((_HERE / "starters" / template).glob("*.jinja"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for source in sources:
+            text = jinja2.Template(source.read_text("utf-8"), keep_trailing_newline=True).render(
+                name=folder.name
+            )
+            (folder / source.stem).write_text(text, "utf-8")
+    except OSError as error:
+        raise StudioError("cannot_write", f"{folder} cannot be written: {error.strerror}.") from None
+    return [source.stem for source in sources]
+
+
+def copy_sample(folder: Path) -> None:
+    """Copy the sample project to `folder`, unless the user has it already."""
+    if not folder.exists():
+        shutil.copytree(_HERE / "sample", folder, ignore=shutil.ignore_patterns("__pycache__"))
