@@ -1,0 +1,77 @@
+import { useSyncExternalStore } from "react";
+import { createStore } from "../lib/store";
+import { type ApiError, api, asApiError } from "./client";
+import { mapChanges, reconnects } from "./events";
+import type { AgentMap } from "./types";
+
+/** After a failed scan, `map` is still the last good one. */
+export interface MapState {
+  map: AgentMap | null;
+  error: ApiError | null;
+}
+
+/** One project's map, shared by every view, and kept current while any of them shows it. */
+class LiveMap {
+  private readonly store = createStore<MapState>({ map: null, error: null });
+  private viewers = 0;
+  private outdated = true;
+  private waiting = false;
+  private queue = Promise.resolve();
+
+  constructor(private readonly project: string) {}
+
+  get = this.store.get;
+
+  watch = (listener: () => void) => {
+    const stop = this.store.listen(listener);
+    this.viewers += 1;
+    if (this.outdated) this.invalidate();
+    return () => {
+      this.viewers -= 1;
+      stop();
+    };
+  };
+
+  invalidate() {
+    this.outdated = this.viewers === 0;
+    if (!this.outdated && !this.waiting) void this.load(false);
+  }
+
+  /** Requests go one at a time, so that a burst of saves costs two and an old answer never wins. */
+  load(refresh: boolean): Promise<void> {
+    this.waiting = true;
+    this.queue = this.queue.then(async () => {
+      this.waiting = false;
+      try {
+        const map = await api.get("/api/projects/{id}/map", { id: this.project, refresh });
+        this.store.set({ map, error: null });
+      } catch (error) {
+        this.store.set({ map: this.get().map, error: asApiError(error) });
+      }
+    });
+    return this.queue;
+  }
+}
+
+const maps = new Map<string, LiveMap>();
+
+export function liveMap(project: string): LiveMap {
+  const live = maps.get(project) ?? new LiveMap(project);
+  maps.set(project, live);
+  return live;
+}
+
+mapChanges.listen((project) => maps.get(project)?.invalidate());
+reconnects.listen(() => {
+  for (const live of maps.values()) live.invalidate();
+});
+
+export function useMap(project: string): MapState {
+  const live = liveMap(project);
+  return useSyncExternalStore(live.watch, live.get);
+}
+
+/** Has the server read every file again. */
+export function refreshMap(project: string): Promise<void> {
+  return liveMap(project).load(true);
+}

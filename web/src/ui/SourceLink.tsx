@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+import type { Project } from "../api/types";
+import { classes } from "../lib/classes";
+import { useStore } from "../lib/store";
+import { editorChoice, editorNamed } from "./editors";
+import styles from "./SourceLink.module.css";
+
+interface Props {
+  project: Project;
+  /** Relative to the project, or absolute. */
+  file: string;
+  line: number;
+  className?: string;
+  /** Shown in place of `file:line`. */
+  children?: ReactNode;
+}
+
+/** Opens the line in the editor that the user chose in the palette. */
+export function SourceLink({ project, file, line, className, children }: Props) {
+  const editor = editorNamed(useStore(editorChoice));
+  const path = file.startsWith("/") ? file : `${project.root}/${file}`;
+  return (
+    <a
+      className={classes(styles.link, className)}
+      href={editor.link(path, line)}
+      title={`Open in ${editor.name}`}
+    >
+      {children ?? `${file}:${line}`}
+    </a>
+  );
+}

@@ -1,0 +1,27 @@
+import { createPreference } from "../lib/store";
+
+interface Editor {
+  name: string;
+  link(path: string, line: number): string;
+}
+
+const byPath = (name: string, scheme: string): Editor => ({
+  name,
+  link: (path, line) => `${scheme}://file${path.split("/").map(encodeURIComponent).join("/")}:${line}`,
+});
+
+const DEFAULT_EDITOR = byPath("VS Code", "vscode");
+
+export const EDITORS: Editor[] = [
+  DEFAULT_EDITOR,
+  byPath("Cursor", "cursor"),
+  byPath("Windsurf", "windsurf"),
+  byPath("Zed", "zed"),
+  { name: "PyCharm", link: (path, line) => `pycharm://open?file=${encodeURIComponent(path)}&line=${line}` },
+];
+
+export const editorChoice = createPreference("editor", DEFAULT_EDITOR.name);
+
+export function editorNamed(name: string): Editor {
+  return EDITORS.find((each) => each.name === name) ?? DEFAULT_EDITOR;
+}
