@@ -1,0 +1,185 @@
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from studio.errors import NotFoundError, StudioError
+from studio.terminal import sessions as sessions_module
+from tests.terminal.support import Machine, until
+
+DEV_SERVER = """
+import socket
+{detach}
+signal.signal(signal.SIGHUP, signal.SIG_IGN)
+listener = socket.create_server(("127.0.0.1", 0))
+open("port", "w").write(str(listener.getsockname()[1]))
+time.sleep(600)
+"""
+DAEMONIZE = "os.fork() and os._exit(0); os.setsid(); os.fork() and os._exit(0)"
+DUMP_ENVIRONMENT = "import json; open('env', 'w').write(json.dumps(dict(os.environ))); input()"
+
+
+def listens(port: str) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", int(port))) == 0
+
+
+async def test_a_session_is_listed_until_removed_and_keeps_its_exit_code(machine: Machine) -> None:
+    id = await machine.shell()
+    assert [(info.title, info.status) for info in machine.sessions.list()] == [("Shell", "running")]
+    await machine.sessions.get(id).write(b"exit 7\n")
+    await machine.exited(id)
+    assert machine.sessions.info(id).exit_code == 7
+    await machine.sessions.remove(id)
+    assert (machine.sessions.list(), machine.changes) == ([], 3)
+    with pytest.raises(NotFoundError):
+        machine.sessions.info(id)
+
+
+async def test_sessions_of_one_project_get_different_titles(machine: Machine) -> None:
+    await asyncio.gather(machine.shell(), machine.shell())
+    assert [info.title for info in machine.sessions.list()] == ["Shell", "Shell 2"]
+
+
+async def test_no_studio_secret_or_project_key_enters_a_session(
+    machine: Machine, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("STUDIO_TOKEN", "api-token")
+    monkeypatch.setenv("STUDIO_SECRET_KEY", "key")
+    monkeypatch.setenv("EDITOR", "vi")
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    (machine.folder / ".env").write_text("ANTHROPIC_API_KEY=from-the-project")
+    await machine.python(DUMP_ENVIRONMENT, STUDIO_HOME="/studio")
+    env = json.loads(await machine.written("env"))
+    assert not {"STUDIO_TOKEN", "STUDIO_SECRET_KEY", "ANTHROPIC_API_KEY"} & set(env)
+    assert (env["EDITOR"], env["STUDIO_HOME"], env["TERM"]) == ("vi", "/studio", "xterm-256color")
+
+
+async def test_a_sessions_token_names_its_project_until_it_exits(machine: Machine) -> None:
+    id = await machine.python(DUMP_ENVIRONMENT)
+    token = json.loads(await machine.written("env"))["STUDIO_SESSION_TOKEN"]
+    assert machine.sessions.project_of_token(token) == "shop"
+    assert [machine.sessions.project_of_token(other) for other in ("", "é\udcff", token[:-1])] == [None] * 3
+    await machine.sessions.end(id)
+    assert machine.sessions.project_of_token(token) is None
+
+
+async def test_a_broken_pipe_ends_a_writer_as_in_any_terminal(machine: Machine) -> None:
+    id = await machine.shell()
+    await machine.sessions.get(id).write(b"/bin/sh -c 'kill -PIPE $$'; echo $? > status\n")
+    assert await machine.written("status") == "141\n"
+
+
+@pytest.mark.parametrize(
+    ("launch", "detach"),
+    [
+        pytest.param("{}", "", id="in the foreground"),
+        pytest.param("({} &)", "", id="orphaned"),
+        pytest.param("{}", DAEMONIZE, id="a daemon"),
+        pytest.param("{}", "signal.signal(signal.SIGTERM, signal.SIG_IGN)", id="deaf to signals"),
+        pytest.param(
+            "/usr/bin/env -i {}",
+            DAEMONIZE,
+            id="a daemon with no environment",
+            marks=pytest.mark.skipif(
+                sys.platform != "linux", reason="Only Linux lets a shell adopt orphans."
+            ),
+        ),
+    ],
+)
+async def test_ending_a_session_frees_its_dev_servers_port(
+    machine: Machine, launch: str, detach: str
+) -> None:
+    bystander, id = await machine.shell(), await machine.shell()
+    command = machine.python_file("server.py", DEV_SERVER.format(detach=detach))
+    await machine.sessions.get(id).write(f"{launch.format(command)}\n".encode())
+    port = await machine.written("port")
+    assert listens(port)
+    await machine.sessions.end(id)
+    assert not listens(port)
+    assert [machine.sessions.info(each).status for each in (id, bystander)] == ["exited", "running"]
+
+
+async def test_a_daemon_does_not_outlive_a_program_that_exits(machine: Machine) -> None:
+    detach = "if os.fork(): input(); os._exit(0)\nos.setsid()"
+    id = await machine.python(DEV_SERVER.format(detach=detach))
+    port = await machine.written("port")
+    await machine.sessions.get(id).write(b"\n")
+    await machine.exited(id)
+    assert not listens(port)
+
+
+async def test_closing_ends_every_session_and_leaks_no_descriptor(machine: Machine) -> None:
+    before = psutil.Process().num_fds()
+    await asyncio.gather(machine.shell(), machine.shell())
+    await machine.sessions.close()
+    assert {info.status for info in machine.sessions.list()} == {"exited"}
+    assert psutil.Process().num_fds() <= before
+    with pytest.raises(StudioError, match="shutting down"):
+        await machine.shell()
+
+
+async def test_a_killed_studio_hangs_up_its_sessions(machine: Machine) -> None:
+    machine.install("claude", "#!/bin/sh\necho $$ > pid\nexec /bin/sleep 600")
+    code = """
+import asyncio, pathlib
+from studio.terminal.sessions import Sessions
+async def main():
+    await Sessions(lambda: None).start("shop", pathlib.Path.cwd(), "claude", {})
+    await asyncio.Event().wait()
+asyncio.run(main())
+"""
+    with subprocess.Popen([sys.executable, "-c", code], cwd=machine.folder) as studio:
+        try:
+            child = psutil.Process(int(await machine.written("pid")))
+        finally:
+            studio.kill()
+
+    def gone() -> bool:
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    await until(gone)
+
+
+@pytest.mark.parametrize(
+    ("kind", "folder", "message"),
+    [
+        ("emacs", ".", "Use one of: shell, claude, codex"),
+        ("claude", ".", "npm install -g @anthropic-ai/claude-code"),
+        ("codex", ".", "interpreter on its first line"),
+        ("shell", "gone", "that folder is gone"),
+    ],
+)
+async def test_a_session_that_cannot_start_says_why(
+    machine: Machine, kind: str, folder: str, message: str
+) -> None:
+    machine.install("codex", "#!/nowhere/node\n")
+    with pytest.raises(StudioError, match=message):
+        await machine.sessions.start("shop", machine.folder / folder, kind, {})
+    assert machine.sessions.list() == []
+
+
+async def test_running_and_exited_sessions_are_capped(
+    machine: Machine, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(sessions_module, "MAX_RUNNING", 1)
+    monkeypatch.setattr(sessions_module, "MAX_EXITED", 1)
+    first = await machine.shell()
+    with pytest.raises(StudioError, match="End one first"):
+        await machine.shell()
+    await machine.sessions.end(first)
+    second = await machine.shell()
+    await machine.sessions.end(second)
+    assert [info.id for info in machine.sessions.list()] == [second]
+
+
+def test_ghostty_is_not_loaded_until_a_session_starts() -> None:
+    code = "import sys, studio.server.terminal_socket; assert 'pyghostty' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
