@@ -1,0 +1,106 @@
+import { Search } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useStore } from "../lib/store";
+import { useTheme } from "../theme/theme";
+import { IconButton } from "../ui/Button";
+import { Loading, Spinner } from "../ui/Spinner";
+import { FONT_SIZE, token } from "./appearance";
+import { FindBar } from "./FindBar";
+import { drawOnGpu } from "./gpu";
+import { FIND_SHORTCUT } from "./keys";
+import styles from "./TerminalView.module.css";
+import { Viewer } from "./viewer";
+
+export default function TerminalView({ sessionId, active }: { sessionId: string; active: boolean }) {
+  const host = useRef<HTMLDivElement>(null);
+  const findInput = useRef<HTMLInputElement>(null);
+  const [viewer, setViewer] = useState<Viewer | null>(null);
+  const [finding, setFinding] = useState(false);
+  const theme = useTheme();
+
+  const find = useEffectEvent(() => {
+    setFinding(true);
+    findInput.current?.focus();
+    findInput.current?.select();
+  });
+
+  useEffect(() => {
+    let created: Viewer | undefined;
+    let unmounted = false;
+    // xterm.js measures its cell once, so it waits for the font.
+    Promise.allSettled([document.fonts.load(`${FONT_SIZE}px ${token("--font-mono")}`)]).then(() => {
+      if (unmounted || !host.current) return;
+      created = new Viewer(host.current, sessionId, () => find());
+      setViewer(created);
+    });
+    return () => {
+      unmounted = true;
+      created?.dispose();
+      setViewer(null);
+    };
+  }, [sessionId]);
+
+  useEffect(() => viewer?.setTheme(theme), [viewer, theme]);
+
+  useEffect(() => {
+    if (!viewer || !active) return;
+    viewer.fit();
+    if (!document.activeElement?.closest("[role=dialog], input")) viewer.terminal.focus();
+    // A page gets few WebGL contexts, so only the terminal in view holds one.
+    return drawOnGpu(viewer.terminal, () => viewer.fit());
+  }, [viewer, active]);
+
+  return (
+    <div className={styles.view} data-terminal>
+      <div ref={host} className={styles.screen} />
+      {viewer && <ConnectionStatus viewer={viewer} />}
+      <div className={styles.corner}>
+        {viewer && finding ? (
+          <FindBar
+            viewer={viewer}
+            inputRef={findInput}
+            onClose={() => {
+              setFinding(false);
+              viewer.terminal.focus();
+            }}
+          />
+        ) : (
+          <IconButton
+            className={styles.find}
+            icon={Search}
+            label="Find in terminal"
+            tooltip={`Find in terminal (${FIND_SHORTCUT})`}
+            onClick={() => setFinding(true)}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function ConnectionStatus({ viewer }: { viewer: Viewer }) {
+  const status = useStore(viewer.connection.status);
+  switch (status.state) {
+    case "open":
+      return null;
+    case "connecting":
+      return (
+        <div className={styles.connecting}>
+          <Loading label="Connecting…" />
+        </div>
+      );
+    case "lost":
+      return (
+        <p className={styles.lost} role="status">
+          <Spinner />
+          Reconnecting. Typing is paused.
+        </p>
+      );
+    case "exited":
+      return (
+        <p className={styles.exited} role="status">
+          {status.reason}
+        </p>
+      );
+  }
+}

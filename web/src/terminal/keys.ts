@@ -1,0 +1,33 @@
+import type { Terminal } from "@xterm/xterm";
+import { copy } from "./clipboard";
+
+const isMac = navigator.userAgent.includes("Mac");
+/** Alt+Enter, which coding agents take as a new line within the prompt. */
+const NEWLINE = "\x1b\r";
+
+export const FIND_SHORTCUT = isMac ? "⌘F" : "Ctrl+Shift+F";
+
+/** The letter of a shortcut. Plain Ctrl belongs to the program, so it is Cmd, or Ctrl with Shift. */
+export function shortcutOf(event: KeyboardEvent): string | null {
+  const held = isMac ? event.metaKey : event.ctrlKey && event.shiftKey;
+  return held && !event.altKey ? event.key.toLowerCase() : null;
+}
+
+export function bindKeys(terminal: Terminal, onFind: () => void): void {
+  function actionOf(event: KeyboardEvent): (() => void) | null {
+    const shortcut = shortcutOf(event);
+    if (shortcut === "f") return onFind;
+    if (shortcut === "c") return () => terminal.hasSelection() && copy(terminal.getSelection());
+    if (event.key === "Enter" && event.shiftKey && !event.isComposing) return () => terminal.input(NEWLINE);
+    return null;
+  }
+
+  terminal.attachCustomKeyEventHandler((event) => {
+    const action = actionOf(event);
+    // The browser pastes by itself, and needs no permission for it.
+    if (!action) return shortcutOf(event) !== "v";
+    event.preventDefault();
+    if (event.type === "keydown") action();
+    return false;
+  });
+}
