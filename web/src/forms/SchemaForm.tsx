@@ -1,0 +1,66 @@
+import { useEffect, useRef } from "react";
+import { Button } from "../ui/Button";
+import { ValueField } from "./fields";
+import styles from "./SchemaForm.module.css";
+import type { SchemaFormState } from "./useSchemaForm";
+
+const MODES = [
+  ["form", "Form"],
+  ["json", "JSON"],
+] as const;
+
+interface Props {
+  form: SchemaFormState;
+  /** Names the whole value, such as "Input". */
+  label: string;
+  takesFocus?: boolean;
+}
+
+/** The fields of a JSON Schema, or the same value as raw JSON. */
+export function SchemaForm({ form, label, takesFocus }: Props) {
+  const root = useRef<HTMLDivElement>(null);
+
+  useEffect(() => {
+    if (takesFocus) root.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+  }, [takesFocus]);
+
+  useEffect(() => {
+    if (form.refusals === 0) return;
+    root.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+    root.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+  }, [form.refusals]);
+
+  return (
+    <div ref={root} className={styles.form}>
+      {form.mode && (
+        <div className={styles.toolbar}>
+          <fieldset className={styles.modes} aria-label="Edit as">
+            {MODES.map(([mode, name]) => (
+              <Button
+                key={mode}
+                variant="ghost"
+                size="small"
+                aria-pressed={form.mode === mode}
+                onClick={() => form.switchTo(mode)}
+              >
+                {name}
+              </Button>
+            ))}
+          </fieldset>
+          <Button variant="ghost" size="small" onClick={form.reset}>
+            Reset to defaults
+          </Button>
+        </div>
+      )}
+      <ValueField
+        name={form.shape.kind === "json" ? `${label} as JSON` : label}
+        path=""
+        place="optional"
+        shape={form.shape}
+        value={form.draft}
+        problems={form.problems}
+        onChange={form.change}
+      />
+    </div>
+  );
+}

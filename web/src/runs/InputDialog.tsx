@@ -1,0 +1,51 @@
+import { Play } from "lucide-react";
+import type { Agent, Contract } from "../api/types";
+import { mayBeRounded } from "../forms/json";
+import { SchemaForm } from "../forms/SchemaForm";
+import { SubmitShortcut } from "../forms/SubmitShortcut";
+import { useAction } from "../forms/useAction";
+import { useSchemaForm } from "../forms/useSchemaForm";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
+
+interface Props {
+  agent: Agent;
+  contract: Contract;
+  onStart(input: unknown): Promise<void>;
+  onClose(): void;
+}
+
+export function InputDialog({ agent, contract, onStart, onClose }: Props) {
+  const form = useSchemaForm(contract.input_schema, contract.input);
+  const start = useAction(async () => {
+    const input = form.read();
+    if (input !== undefined) await onStart(input).catch(form.refuse);
+  });
+  return (
+    <Dialog
+      title={`Run ${agent.name}`}
+      description={`The input of ${agent.entry[0] ?? "its first step"}. Run locally will use it again.`}
+      width={560}
+      onClose={onClose}
+      onSubmit={start.run}
+      footer={
+        <>
+          <SubmitShortcut />
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" icon={Play} busy={start.busy}>
+            Run
+          </Button>
+        </>
+      }
+    >
+      {start.error && <Notice>{start.error.message}</Notice>}
+      {mayBeRounded(contract.input) && (
+        <Notice tone="warning">
+          The last input holds a very large number, which may have been rounded here. Check it before you run.
+        </Notice>
+      )}
+      <SchemaForm form={form} label="Input" takesFocus />
+    </Dialog>
+  );
+}

@@ -1,0 +1,90 @@
+import { useState } from "react";
+import type { Delivery, Project, Run } from "../api/types";
+import { count } from "../lib/text";
+import { navigate } from "../route/route";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+import { CopyButton } from "./CopyButton";
+import { awaitedChild, shownStatus } from "./describe";
+import { FailureSection } from "./FailureSection";
+import { JsonSection } from "./JsonSection";
+import { RunLink, RunLinkById } from "./RunLink";
+import { Pane, Section } from "./Section";
+import { Deadline, DeliveryNotice, SignalForm } from "./SignalForm";
+
+const CHILDREN_AT_A_TIME = 20;
+
+interface Props {
+  project: Project;
+  run: Run;
+}
+
+/** The run as a whole, with whatever needs the user first. */
+export function Overview({ project, run, hidden }: Props & { hidden: boolean }) {
+  // Kept here, as the form is gone once the run resumes.
+  const [delivery, setDelivery] = useState<Delivery | null>(null);
+  const { wait, folder } = run;
+  const child = awaitedChild(run);
+  const lastAttempt = run.attempts.length > 0 && (
+    <Button variant="ghost" size="small" onClick={() => navigate({ attempt: run.attempts.length - 1 })}>
+      Inspect attempt
+    </Button>
+  );
+  return (
+    <Pane label="Overview" hidden={hidden}>
+      {delivery && <DeliveryNotice run={run.id} delivery={delivery} />}
+      {shownStatus(run) === "interrupted" && (
+        <Notice tone="warning">
+          The Studio stopped during this run. Resume it to go on from {run.step}; finished steps are not
+          repeated.
+        </Notice>
+      )}
+      {wait && child && (
+        <Section title="Waiting for a child run" note={`then ${wait.resume}`}>
+          <RunLinkById project={project} id={child} />
+          <Deadline at={wait.expires_at} />
+        </Section>
+      )}
+      {wait && !child && (
+        <SignalForm key={run.attempts.length} run={run} wait={wait} onDelivery={setDelivery} />
+      )}
+      {run.error && <FailureSection project={project} failure={run.error} action={lastAttempt} />}
+      {(run.status === "completed" || run.output !== null) && (
+        <JsonSection title="Result" value={run.output} />
+      )}
+      <JsonSection title="Input" value={run.input} />
+      {folder && (
+        <Section
+          title="Files"
+          note="written by its steps"
+          actions={<CopyButton label="Copy folder path" text={() => folder} />}
+        >
+          <code>{folder}</code>
+        </Section>
+      )}
+      {run.parent && (
+        <Section title="Parent run" note={run.origin === "event" ? "emitted the event" : null}>
+          <RunLinkById project={project} id={run.parent} />
+        </Section>
+      )}
+      {run.children.length > 0 && <Children project={project} run={run} />}
+    </Pane>
+  );
+}
+
+function Children({ project, run }: Props) {
+  const [shown, setShown] = useState(CHILDREN_AT_A_TIME);
+  const left = run.children.length - shown;
+  return (
+    <Section title="Child runs" note={run.children.length.toLocaleString("en")}>
+      {run.children.slice(0, shown).map((child) => (
+        <RunLink key={child.id} project={project} run={child} />
+      ))}
+      {left > 0 && (
+        <Button variant="ghost" size="small" onClick={() => setShown(shown * 5)}>
+          Show {count(Math.min(left, shown * 4), "more run")}
+        </Button>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,59 @@
+import type { RunSummary } from "../api/types";
+import { navigate } from "../route/route";
+import { Button } from "../ui/Button";
+import { shortId, shownStatus } from "./describe";
+import { PickList } from "./PickList";
+import styles from "./RunList.module.css";
+import { StatusIcon, statusLabel } from "./RunStatusBadge";
+import { ago, duration, moment, useNow } from "./time";
+
+interface Props {
+  runs: RunSummary[];
+  picked: string | null;
+  onMore: (() => void) | null;
+}
+
+export function RunList({ runs, picked, onMore }: Props) {
+  const now = useNow(15_000);
+  return (
+    <PickList
+      label="Runs"
+      count={runs.length}
+      rowHeight={46}
+      picked={runs.findIndex((run) => run.id === picked)}
+      onPick={(index, browsing) => navigate({ run: runs[index]?.id ?? null }, { replace: browsing })}
+      footer={
+        onMore && (
+          <Button className={styles.more} variant="ghost" size="small" onClick={onMore}>
+            Show older runs
+          </Button>
+        )
+      }
+    >
+      {(index) => runs[index] && <Row run={runs[index]} now={now} />}
+    </PickList>
+  );
+}
+
+function Row({ run, now }: { run: RunSummary; now: number }) {
+  const status = shownStatus(run);
+  const stoppedAt = run.status !== "completed" && run.step;
+  return (
+    <div className={styles.row}>
+      <StatusIcon status={status} />
+      <span className="truncate">
+        <span className={styles.status}>{statusLabel(status)}</span>
+        {stoppedAt && <span className={styles.step}> at {stoppedAt}</span>}
+      </span>
+      <span className={styles.details}>
+        <code>{shortId(run.id)}</code>
+        <span className="truncate" title={moment(run.created_at)}>
+          {ago(run.created_at, now)}
+        </span>
+        {run.ended_at !== null && (
+          <span className={styles.took}>{duration(run.ended_at - run.created_at)}</span>
+        )}
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import { Play, Square } from "lucide-react";
+import { type ApiError, api } from "../api/client";
+import type { Project, Run } from "../api/types";
+import { useAction } from "../forms/useAction";
+import { useRoute } from "../route/route";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+import { AttemptInspector } from "./AttemptInspector";
+import { CopyButton } from "./CopyButton";
+import { shortId, shownStatus } from "./describe";
+import { refreshRun } from "./liveRun";
+import { Overview } from "./Overview";
+import { RunStatusBadge } from "./RunStatusBadge";
+import styles from "./RunView.module.css";
+import { Timeline } from "./Timeline";
+import { duration, moment, useNow } from "./time";
+
+interface Props {
+  project: Project;
+  run: Run;
+  fetchError: ApiError | null;
+}
+
+export function RunView({ project, run, fetchError }: Props) {
+  const index = useRoute().attempt;
+  const attempt = index === null ? undefined : run.attempts[index];
+  const cancel = useRunVerb("/api/runs/{id}/cancel", run.id);
+  const resume = useRunVerb("/api/runs/{id}/resume", run.id);
+  const error = cancel.error ?? resume.error ?? fetchError;
+  return (
+    <section className={styles.view} aria-label="Run">
+      <header className={styles.header}>
+        <span className={styles.status} role="status">
+          <RunStatusBadge status={shownStatus(run)} />
+        </span>
+        <span className={styles.id}>
+          <code title={run.id}>{shortId(run.id)}</code>
+          <CopyButton label="Copy run id" text={() => run.id} />
+        </span>
+        <Timing run={run} />
+        {shownStatus(run) === "interrupted" && (
+          <Button size="small" variant="primary" icon={Play} busy={resume.busy} onClick={() => resume.run()}>
+            Resume
+          </Button>
+        )}
+        {run.ended_at === null && (
+          <Button size="small" icon={Square} busy={cancel.busy} onClick={() => cancel.run()}>
+            Cancel run
+          </Button>
+        )}
+      </header>
+      {error && <Notice className={styles.notice}>{error.message}</Notice>}
+      <div className={styles.panes}>
+        <div className={styles.timeline}>
+          <Timeline run={run} picked={attempt ? index : null} />
+        </div>
+        {/* It stays mounted, so that a half-written answer survives a look at an attempt. */}
+        <Overview project={project} run={run} hidden={attempt !== undefined} />
+        {attempt && <AttemptInspector key={attempt.index} project={project} run={run} attempt={attempt} />}
+      </div>
+    </section>
+  );
+}
+
+function useRunVerb(path: "/api/runs/{id}/cancel" | "/api/runs/{id}/resume", id: string) {
+  return useAction(() => api.post(path, { id }).finally(() => refreshRun(id)));
+}
+
+function Timing({ run }: { run: Run }) {
+  const now = useNow(run.ended_at === null ? 250 : null);
+  return (
+    <span className={styles.timing}>
+      {duration((run.ended_at ?? now) - run.created_at)} · {moment(run.created_at)}
+    </span>
+  );
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import styles from "./Section.module.css";
+
+interface PaneProps {
+  label: string;
+  hidden?: boolean;
+  children: ReactNode;
+}
+
+/** A scrolling column of sections. */
+export function Pane({ label, hidden, children }: PaneProps) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <section className={styles.pane} aria-label={label} hidden={hidden} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+interface Props {
+  title: string;
+  /** A few words beside the title. */
+  note?: ReactNode;
+  actions?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Section({ title, note, actions, children }: Props) {
+  return (
+    <section className={styles.section} aria-label={title}>
+      <header className={styles.header}>
+        <h3 className={styles.title}>{title}</h3>
+        <span className={styles.note}>{note}</span>
+        {actions}
+      </header>
+      {children}
+    </section>
+  );
+}

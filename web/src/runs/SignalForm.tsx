@@ -1,0 +1,100 @@
+import { Send } from "lucide-react";
+import { ApiError, api } from "../api/client";
+import type { Delivery, Run, Wait } from "../api/types";
+import { SchemaForm } from "../forms/SchemaForm";
+import { SubmitShortcut } from "../forms/SubmitShortcut";
+import { useAction } from "../forms/useAction";
+import { useSchemaForm } from "../forms/useSchemaForm";
+import { count } from "../lib/text";
+import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
+import { CopyButton } from "./CopyButton";
+import { shortId } from "./describe";
+import { refreshRun } from "./liveRun";
+import styles from "./SignalForm.module.css";
+import { duration, moment, useNow } from "./time";
+
+interface Props {
+  run: Run;
+  wait: Wait;
+  onDelivery(delivery: Delivery | null): void;
+}
+
+export function SignalForm({ run, wait, onDelivery }: Props) {
+  const form = useSchemaForm(wait.input_schema, null);
+  const send = useAction(async () => {
+    const payload = form.read();
+    if (payload === undefined) return;
+    onDelivery(null);
+    const { signal: name, correlation_id } = wait;
+    try {
+      const delivery = await api.post("/api/signals", {
+        name,
+        correlation_id,
+        payload,
+        project: run.project,
+      });
+      onDelivery(delivery);
+      refreshRun(run.id);
+      const refusal = delivery.refused.find((each) => each.run === run.id);
+      if (refusal) throw new ApiError("invalid_input", refusal.message, 422);
+    } catch (error) {
+      form.refuse(error);
+    }
+  });
+  return (
+    <form
+      className={styles.card}
+      aria-label="Answer"
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault();
+        void send.run();
+      }}
+    >
+      <header className={styles.header}>
+        <h3>
+          Waiting for <code>{wait.signal}</code>
+        </h3>
+        <p className={styles.note}>Your answer is the input of {wait.resume}.</p>
+        <Deadline at={wait.expires_at} />
+      </header>
+      <SchemaForm form={form} label="Answer" />
+      {send.error && <Notice>{send.error.message}</Notice>}
+      <footer className={styles.footer}>
+        <Button type="submit" variant="primary" icon={Send} busy={send.busy}>
+          Send answer
+        </Button>
+        <SubmitShortcut />
+        <span className={styles.correlation} title={wait.correlation_id}>
+          Correlation id
+          <CopyButton label="Copy correlation id" text={() => wait.correlation_id} />
+        </span>
+      </footer>
+    </form>
+  );
+}
+
+export function Deadline({ at }: { at: number | null }) {
+  const now = useNow(at === null ? null : 1000);
+  if (at === null) return <p className={styles.note}>It waits with no deadline.</p>;
+  return (
+    <p className={styles.note}>
+      {at > now ? `Times out in ${duration(at - now)}, on ${moment(at)}.` : `Timed out on ${moment(at)}.`}
+    </p>
+  );
+}
+
+/** Says what a signal did, unless it did just what was meant: resume this run and no other. */
+export function DeliveryNotice({ run, delivery }: { run: string; delivery: Delivery }) {
+  const others = delivery.runs.filter((id) => id !== run);
+  const refusals = delivery.refused.filter((each) => each.run !== run);
+  const wasMissed = !delivery.runs.includes(run) && refusals.length === delivery.refused.length;
+  const lines = [
+    wasMissed && "This run did not get your answer. It had already been answered, cancelled or timed out.",
+    others.length > 0 &&
+      `Your answer resumed ${count(others.length, "other run")} with the same signal and correlation id: ${others.slice(0, 10).map(shortId).join(", ")}${others.length > 10 ? ", …" : "."}`,
+    ...refusals.map((each) => `Run ${shortId(each.run)} refused it and still waits: ${each.message}`),
+  ].filter(Boolean);
+  return lines.length > 0 && <Notice tone="warning">{lines.join("\n")}</Notice>;
+}

@@ -1,0 +1,22 @@
+/** What the records mean, in words that several views share. */
+
+import type { Attempt, Run, RunSummary } from "../api/types";
+
+const CHILD_FINISHED = "studio.run.finished";
+
+/** The end of an id, since ids that sort by time begin alike. */
+export const shortId = (id: string) => id.slice(-8);
+
+export const shownStatus = (run: RunSummary) =>
+  run.interrupted && run.status === "paused" ? "interrupted" : run.status;
+
+export function awaitedChild({ wait }: Run): string | null {
+  return wait?.signal === CHILD_FINISHED ? wait.correlation_id : null;
+}
+
+/** What the attempt asked for next. */
+export function outcomeOf({ directive }: Attempt): string | null {
+  if (!directive) return null;
+  if (directive.kind === "goto") return `goto ${directive.target}`;
+  return directive.kind === "pause" ? `pause, resume at ${directive.target}` : directive.kind;
+}

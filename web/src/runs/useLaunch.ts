@@ -1,0 +1,45 @@
+import { useState } from "react";
+import { type ApiError, api, asApiError } from "../api/client";
+import { type Agent, addressOf, type Contract, type Project } from "../api/types";
+import { mayBeRounded } from "../forms/json";
+import { navigate, route } from "../route/route";
+
+export type Intent = "run" | "form";
+
+type Launch =
+  | { stage: "idle" }
+  | { stage: "loading"; intent: Intent }
+  | { stage: "form"; contract: Contract }
+  | { stage: "failed"; intent: Intent; error: ApiError };
+
+const IDLE: Launch = { stage: "idle" };
+
+/** The way from a press of Run to a run. Nothing imports the user's code before `press`. */
+export function useLaunch(project: Project, agent: Agent) {
+  const [launch, setLaunch] = useState(IDLE);
+  const address = addressOf(project, agent);
+
+  async function start(input: unknown): Promise<void> {
+    const run = await api.post("/api/runs", { agent: address, input });
+    const now = route.get();
+    if (now.project === project.id && now.agent === agent.id) {
+      navigate({ run: run.id, tab: now.tab === "canvas" ? "canvas" : "runs" });
+    }
+    setLaunch(IDLE);
+  }
+
+  async function press(intent: Intent): Promise<void> {
+    if (launch.stage === "loading" || launch.stage === "form" || !agent.runnable) return;
+    setLaunch({ stage: "loading", intent });
+    try {
+      const contract = await api.post("/api/agents/contract", { agent: address });
+      if (intent === "run" && contract.ready && !mayBeRounded(contract.input)) await start(contract.input);
+      else setLaunch({ stage: "form", contract });
+    } catch (caught) {
+      const error = asApiError(caught);
+      setLaunch(error.code === "build_cancelled" ? IDLE : { stage: "failed", intent, error });
+    }
+  }
+
+  return { launch, press, start, dismiss: () => setLaunch(IDLE) };
+}

@@ -1,0 +1,170 @@
+import { CircleAlert, FileUp, KeyRound, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { api } from "../api/client";
+import { type Agent, addressOf, type Project, type Secret } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { useAction } from "../forms/useAction";
+import { count } from "../lib/text";
+import { ago, moment, useNow } from "../runs/time";
+import { Badge } from "../ui/Badge";
+import { Button, IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { EmptyState } from "../ui/EmptyState";
+import { Notice } from "../ui/Notice";
+import { Loading } from "../ui/Spinner";
+import { toast } from "../ui/toast";
+import { ImportDialog } from "./ImportDialog";
+import { SecretDialog } from "./SecretDialog";
+import styles from "./SecretsTab.module.css";
+
+type Task = { verb: "add" | "import" } | { verb: "replace" | "delete"; secret: Secret };
+
+export function SecretsTab({ project, agent }: { project: Project; agent: Agent }) {
+  const address = addressOf(project, agent);
+  return <Secrets key={address} address={address} agentName={agent.name} />;
+}
+
+function Secrets({ address, agentName }: { address: string; agentName: string }) {
+  const query = useQuery(address, (signal) => api.get("/api/secrets", { agent: address }, signal));
+  const [task, setTask] = useState<Task | null>(null);
+  const secrets = query.data;
+  // A dialog holds its values only while it is mounted, so closing it clears them from the page.
+  const dialog = {
+    address,
+    onClose: () => setTask(null),
+    onDone(message: string) {
+      setTask(null);
+      query.reload();
+      toast(message);
+    },
+  };
+
+  return (
+    <div className={styles.tab}>
+      {query.error && (
+        <EmptyState
+          icon={CircleAlert}
+          title="The secrets could not be read"
+          action={<Button onClick={query.reload}>Try again</Button>}
+          failed
+        >
+          {query.error.message}
+        </EmptyState>
+      )}
+      {!secrets && !query.error && <Loading label="Reading secrets" />}
+      {secrets && (
+        <>
+          <header className={styles.header}>
+            <p className={styles.about}>
+              {secrets.length > 0 && `${count(secrets.length, "secret")}. `}
+              Runs get them as environment variables. A saved value is never shown again.
+            </p>
+            <Button icon={FileUp} onClick={() => setTask({ verb: "import" })}>
+              Import .env
+            </Button>
+            <Button icon={Plus} onClick={() => setTask({ verb: "add" })}>
+              Add secret
+            </Button>
+          </header>
+          {secrets.length > 0 ? (
+            <SecretTable secrets={secrets} onTask={setTask} />
+          ) : (
+            <EmptyState icon={KeyRound} title="No secrets yet">
+              Add a secret or import a .env file, and {agentName} can read it with <code>os.environ</code>.
+            </EmptyState>
+          )}
+        </>
+      )}
+      {task?.verb === "add" && <SecretDialog {...dialog} known={secrets ?? []} />}
+      {task?.verb === "replace" && <SecretDialog {...dialog} known={secrets ?? []} replacing={task.secret} />}
+      {task?.verb === "import" && <ImportDialog {...dialog} />}
+      {task?.verb === "delete" && <DeleteDialog {...dialog} name={task.secret.name} />}
+    </div>
+  );
+}
+
+function SecretTable({ secrets, onTask }: { secrets: Secret[]; onTask(task: Task): void }) {
+  const now = useNow(15_000);
+  return (
+    <div className={styles.scroller}>
+      <table className={styles.table} aria-label="Secrets">
+        <thead>
+          <tr>
+            <th>Name</th>
+            <th>In runs and logs</th>
+            <th>Saved</th>
+            <th>
+              <span className="visually-hidden">Actions</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {secrets.map((secret) => (
+            <tr key={secret.name}>
+              <th scope="row">
+                <code>{secret.name}</code>
+              </th>
+              <td>
+                {secret.masked ? (
+                  "Masked"
+                ) : (
+                  <Badge title="It is plain configuration, or too short to mask.">Not masked</Badge>
+                )}
+              </td>
+              <td title={moment(secret.updated_at)}>{ago(secret.updated_at, now)}</td>
+              <td>
+                <div className={styles.actions}>
+                  <Button
+                    variant="ghost"
+                    size="small"
+                    aria-label={`Replace ${secret.name}`}
+                    onClick={() => onTask({ verb: "replace", secret })}
+                  >
+                    Replace
+                  </Button>
+                  <IconButton
+                    size="small"
+                    icon={Trash2}
+                    label={`Delete ${secret.name}`}
+                    onClick={() => onTask({ verb: "delete", secret })}
+                  />
+                </div>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+interface DeleteProps {
+  address: string;
+  name: string;
+  onDone(message: string): void;
+  onClose(): void;
+}
+
+function DeleteDialog({ address, name, onDone, onClose }: DeleteProps) {
+  const remove = useAction(async () => {
+    await api.delete("/api/secrets", { agent: address, name });
+    onDone(`Deleted ${name}.`);
+  });
+  return (
+    <Dialog
+      title={`Delete ${name}?`}
+      description="Runs will no longer get it, and its value cannot be brought back."
+      onClose={onClose}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="danger" busy={remove.busy} onClick={() => remove.run()}>
+            Delete
+          </Button>
+        </>
+      }
+    >
+      {remove.error && <Notice>{remove.error.message}</Notice>}
+    </Dialog>
+  );
+}
