@@ -36,10 +36,11 @@ async def serve_terminal(websocket: WebSocket, sessions: Sessions, session_id: s
         finally:
             for task in tasks:
                 task.cancel()
+    # None means that the viewer has left.
     closes = [task.result() for task in tasks if task in done]
-    if closes[0] and closes[-1]:
+    if None not in closes and (close := closes[0]):
         with contextlib.suppress(WebSocketDisconnect):
-            await websocket.close(*closes[0])
+            await websocket.close(*close)
 
 
 async def _send(websocket: WebSocket, session: Session, viewer: Viewer) -> Close | None:

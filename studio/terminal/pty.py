@@ -78,13 +78,13 @@ class Pty:
             self._process.setwinsize(rows, cols)
 
     def close(self) -> None:
-        """Call once the child has exited. Delivers what it wrote last."""
+        """Delivers what the child wrote last, then hangs up."""
         # The kernel holds about one batch; the bound stops a writer that outlived the session.
         for _ in range(256):
             if not self._open or not self._read():
                 break
         self._stop()
-        self._process.close()
+        self._process.fileobj.close()
 
     def _read(self) -> int:
         """The kernel hands over 4 kB at most, so a burst is gathered into one batch."""

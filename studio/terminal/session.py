@@ -104,8 +104,9 @@ class Session:
         await asyncio.wait([self._pty.exit_code, self._end_requested], return_when=asyncio.FIRST_COMPLETED)
         # Also after a plain exit: what is left would hold its ports with no session to end it from.
         await asyncio.to_thread(end_tree, self._pty.pid, self.token)
-        exit_code = await self._pty.exit_code
+        # Before the wait, as only a hang-up reaches a program that runs as another user (`exec sudo`).
         self._pty.close()
+        exit_code = await self._pty.exit_code
         self.info = dataclasses.replace(self.info, status="exited", exit_code=exit_code)
         for viewer in self._viewers:
             viewer.finish()

@@ -1,5 +1,6 @@
 """The screen that a session's output is fed to."""
 
+import sys
 from collections.abc import Callable
 
 from pyghostty import GhosttyError, Terminal
@@ -8,8 +9,9 @@ from studio.terminal.screen.native import MAX_SEQUENCE, freeze, set_option, unfi
 from studio.terminal.screen.replies import as_xterm
 from studio.terminal.screen.snapshot import CANCEL, render
 
-SCROLLBACK_LINES = 10_000
-SCROLLBACK_BYTES = 16 * 1024 * 1024
+# About 10,000 lines of 120 columns. At a byte limit Ghostty reuses its pages; at a line limit it maps
+# new ones, which makes a flood several times slower.
+SCROLLBACK_BYTES = 10 * 1024 * 1024
 
 # Foreground and background, three bytes each.
 Colors = tuple[bytes, bytes]
@@ -19,9 +21,8 @@ class Screen:
     def __init__(self, cols: int, rows: int) -> None:
         self.size = (cols, rows)
         self._replies: list[bytes] = []
-        self._terminal = Terminal(cols, rows, scrollback=SCROLLBACK_LINES)
+        self._terminal = Terminal(cols, rows, scrollback=sys.maxsize)
         self._terminal.on_reply(self._replies.append)
-        # pyghostty sets only the line limit, and the default byte limit keeps a few hundred lines.
         set_option(self._terminal, "SCROLLBACK_MAX_BYTES", "size_t", SCROLLBACK_BYTES)
         set_option(self._terminal, "CONTINUATION_MAX_BYTES", "size_t", MAX_SEQUENCE)
         set_option(self._terminal, "KITTY_IMAGE_STORAGE_LIMIT", "uint64_t", 0)
