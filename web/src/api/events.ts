@@ -60,6 +60,14 @@ export function useStudioState(): State {
   return state;
 }
 
+/** Lists what a request has just made, since its answer may come before the message that tells of it. */
+export function adopt<K extends "projects" | "sessions">(list: K, made: State[K][number]): void {
+  const state = studioState.get();
+  if (state && !state[list].some((each) => each.id === made.id)) {
+    studioState.set({ ...state, [list]: [...state[list], made] });
+  }
+}
+
 function useChannel<T>(channel: Channel<T>, listener: (value: T) => void) {
   const onValue = useEffectEvent(listener);
   useEffect(() => channel.listen((value) => onValue(value)), [channel]);

@@ -7,6 +7,7 @@ import { EmptyState } from "../ui/EmptyState";
 import { Loading } from "../ui/Spinner";
 import { Toaster } from "../ui/Toaster";
 import { TooltipProvider } from "../ui/Tooltip";
+import { Shell } from "./Shell";
 
 export function App() {
   const currentToken = useStore(token);
@@ -25,6 +26,7 @@ export function App() {
     return <Loading label={isLost ? "The Studio is not answering. Trying again…" : "Connecting…"} />;
   return (
     <TooltipProvider>
+      <Shell />
       <Toaster />
     </TooltipProvider>
   );

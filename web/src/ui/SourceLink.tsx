@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import type { Project } from "../api/types";
 import { classes } from "../lib/classes";
-import { useStore } from "../lib/store";
-import { editorChoice, editorNamed } from "./editors";
+import { useEditor, useEditorLink } from "./editors";
 import styles from "./SourceLink.module.css";
 
 interface Props {
@@ -17,14 +16,10 @@ interface Props {
 
 /** Opens the line in the editor that the user chose in the palette. */
 export function SourceLink({ project, file, line, className, children }: Props) {
-  const editor = editorNamed(useStore(editorChoice));
-  const path = file.startsWith("/") ? file : `${project.root}/${file}`;
+  const editor = useEditor();
+  const linkTo = useEditorLink(project);
   return (
-    <a
-      className={classes(styles.link, className)}
-      href={editor.link(path, line)}
-      title={`Open in ${editor.name}`}
-    >
+    <a className={classes(styles.link, className)} href={linkTo(file, line)} title={`Open in ${editor.name}`}>
       {children ?? `${file}:${line}`}
     </a>
   );

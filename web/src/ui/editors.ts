@@ -1,4 +1,5 @@
-import { createPreference } from "../lib/store";
+import type { Project } from "../api/types";
+import { createPreference, useStore } from "../lib/store";
 
 interface Editor {
   name: string;
@@ -22,6 +23,13 @@ export const EDITORS: Editor[] = [
 
 export const editorChoice = createPreference("editor", DEFAULT_EDITOR.name);
 
-export function editorNamed(name: string): Editor {
+export function useEditor(): Editor {
+  const name = useStore(editorChoice);
   return EDITORS.find((each) => each.name === name) ?? DEFAULT_EDITOR;
+}
+
+/** Makes links into the chosen editor, from files that are absolute or relative to the project. */
+export function useEditorLink(project: Project): (file: string, line: number) => string {
+  const editor = useEditor();
+  return (file, line) => editor.link(file.startsWith("/") ? file : `${project.root}/${file}`, line);
 }

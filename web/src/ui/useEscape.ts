@@ -1,11 +1,12 @@
 import { useEffect, useEffectEvent } from "react";
+import { isInTerminal } from "../lib/keys";
 
 const layers: { depth: number; close(): void }[] = [];
 
 addEventListener("keydown", (event) => {
   // Dialogs and menus mark the Escape that they take. In a terminal it belongs to the program.
   if (event.key !== "Escape" || event.defaultPrevented || event.isComposing) return;
-  if (event.target instanceof Element && event.target.closest("[data-terminal]")) return;
+  if (isInTerminal(event.target)) return;
   layers
     .toSorted((a, b) => a.depth - b.depth)
     .at(-1)

@@ -1,0 +1,114 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import { ArrowLeft, SearchX, X } from "lucide-react";
+import { Fragment } from "react";
+import type { Agent, AgentMap, Project } from "../api/types";
+import { Canvas } from "../canvas/Canvas";
+import { classes } from "../lib/classes";
+import { frameworkOf } from "../map/kinds";
+import { navigate, type Tab, useRoute } from "../route/route";
+import { RunButton } from "../runs/RunButton";
+import { Badge } from "../ui/Badge";
+import { Boundary } from "../ui/Boundary";
+import { Button, IconButton } from "../ui/Button";
+import { EmptyState } from "../ui/EmptyState";
+import { onDemand } from "../ui/onDemand";
+import tabs from "../ui/Tabs.module.css";
+import styles from "./AgentPanel.module.css";
+import { returnTo } from "./trail";
+
+const RunsTab = onDemand(async () => (await import("../runs/RunsTab")).RunsTab);
+const SecretsTab = onDemand(async () => (await import("../secrets/SecretsTab")).SecretsTab);
+
+const TITLES: Record<Tab, string> = { canvas: "Canvas", runs: "Runs", secrets: "Secrets" };
+
+interface Props {
+  project: Project;
+  map: AgentMap;
+  agent: Agent | undefined;
+  onClose(): void;
+}
+
+export function AgentPanel({ project, map, agent, onClose }: Props) {
+  const { tab } = useRoute();
+  if (!agent) {
+    return (
+      <EmptyState
+        icon={SearchX}
+        title="This agent is not on the map"
+        action={<Button onClick={onClose}>Back to the map</Button>}
+      >
+        It may have been renamed, moved or deleted.
+      </EmptyState>
+    );
+  }
+  const framework = frameworkOf(agent);
+  const panels = {
+    canvas: <Canvas project={project} map={map} agent={agent} />,
+    runs: <RunsTab project={project} agent={agent} />,
+    secrets: <SecretsTab project={project} agent={agent} />,
+  };
+
+  return (
+    <Tabs.Root
+      key={agent.id}
+      className={styles.panel}
+      value={tab}
+      onValueChange={(next) => navigate({ tab: next as Tab })}
+    >
+      <div className={styles.header}>
+        <div className={styles.identity}>
+          <Trail map={map} />
+          <h2 className={classes(styles.name, "truncate")}>{agent.name}</h2>
+          {framework && <Badge>{framework}</Badge>}
+          {agent.stale && <Badge tone="warning">Stale</Badge>}
+        </div>
+        <Tabs.List className={classes(tabs.list, styles.tabs)} aria-label="Agent views">
+          {Object.entries(TITLES).map(([value, title]) => (
+            <Tabs.Trigger key={value} value={value} className={tabs.tab}>
+              {title}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <div className={styles.verbs}>
+          <RunButton project={project} agent={agent} />
+        </div>
+        <IconButton className={styles.close} icon={X} label="Close the agent" onClick={onClose} />
+      </div>
+      {Object.entries(panels).map(([value, panel]) => (
+        <Tabs.Content key={value} value={value} className={styles.content} tabIndex={-1}>
+          <Boundary>{panel}</Boundary>
+        </Tabs.Content>
+      ))}
+    </Tabs.Root>
+  );
+}
+
+/** The way back through the agents that led to this one. */
+function Trail({ map }: { map: AgentMap }) {
+  const { via } = useRoute();
+  const nameOf = (id: string) => map.agents.find((each) => each.id === id)?.name ?? id;
+  const parent = via.at(-1);
+  if (!parent) return null;
+  return (
+    <>
+      <IconButton
+        icon={ArrowLeft}
+        label={`Back to ${nameOf(parent)}`}
+        size="small"
+        onClick={() => returnTo(via.length - 1)}
+      />
+      {via.map((id, index) => (
+        <Fragment key={via.slice(0, index + 1).join()}>
+          <button
+            type="button"
+            className={classes(styles.ancestor, "truncate")}
+            onClick={() => returnTo(index)}
+          >
+            {nameOf(id)}
+          </button>
+          <span className={styles.slash} />
+        </Fragment>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import { useStore } from "../lib/store";
+import { Palette } from "../palette/Palette";
+import { AddProjectDialog } from "../project/AddProjectDialog";
+import { NewAgentDialog } from "../project/NewAgentDialog";
+import { ProblemsDialog } from "../project/ProblemsDialog";
+import { RemoveProjectDialog } from "../project/RemoveProjectDialog";
+import { shownDialog } from "./dialogs";
+
+export function DialogHost() {
+  const dialog = useStore(shownDialog);
+  switch (dialog?.name) {
+    case "palette":
+      return <Palette />;
+    case "add-project":
+      return <AddProjectDialog />;
+    case "new-agent":
+      return <NewAgentDialog project={dialog.project} />;
+    case "remove-project":
+      return <RemoveProjectDialog project={dialog.project} />;
+    case "problems":
+      return <ProblemsDialog project={dialog.project} />;
+    case undefined:
+      return null;
+  }
+}

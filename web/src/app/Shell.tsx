@@ -1,0 +1,75 @@
+import { FolderPlus, FolderX } from "lucide-react";
+import { useEffect } from "react";
+import { connection, useStudioState } from "../api/events";
+import { createPreference, useStore } from "../lib/store";
+import { ProjectView } from "../project/ProjectView";
+import { Rail } from "../rail/Rail";
+import { navigate, useRoute } from "../route/route";
+import { Boundary } from "../ui/Boundary";
+import { Button } from "../ui/Button";
+import { EmptyState } from "../ui/EmptyState";
+import { Spinner } from "../ui/Spinner";
+import { DialogHost } from "./DialogHost";
+import { openDialog } from "./dialogs";
+import styles from "./Shell.module.css";
+import { useShortcuts } from "./useShortcuts";
+
+const lastProject = createPreference("project", "");
+
+export function Shell() {
+  const { projects } = useStudioState();
+  const { project: wanted } = useRoute();
+  const isLost = useStore(connection) === "lost";
+  const project = projects.find((each) => each.id === wanted);
+  const fallback = (projects.find((each) => each.id === lastProject.get()) ?? projects[0])?.id;
+  useShortcuts();
+
+  useEffect(() => {
+    if (!wanted && fallback) navigate({ project: fallback }, { replace: true });
+  }, [wanted, fallback]);
+  useEffect(() => {
+    if (project) lastProject.set(project.id);
+    document.title = project ? `${project.name} · Agent Studio` : "Agent Studio";
+  }, [project]);
+
+  return (
+    <div className={styles.shell}>
+      <Rail />
+      <main className={styles.main}>
+        {isLost && (
+          <p className={styles.lost} role="status">
+            <Spinner size={12} />
+            <span>
+              Connection lost. Reconnecting… If the Studio has stopped, run <code>studio</code> again.
+            </span>
+          </p>
+        )}
+        <Boundary key={project?.id}>
+          {project ? (
+            <ProjectView project={project} />
+          ) : (
+            (wanted || !fallback) && <NoProject hasOthers={!!fallback} />
+          )}
+        </Boundary>
+      </main>
+      <DialogHost />
+    </div>
+  );
+}
+
+function NoProject({ hasOthers }: { hasOthers: boolean }) {
+  const add = (
+    <Button variant="primary" onClick={() => openDialog({ name: "add-project" })}>
+      Choose a folder
+    </Button>
+  );
+  return hasOthers ? (
+    <EmptyState icon={FolderX} title="That project is not open" action={add}>
+      Pick another one on the left, or add its folder again.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={FolderPlus} title="Add your first project" action={add}>
+      A project is any folder. The Studio reads its code to draw the agents in it, and writes nothing there.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,11 @@
+import type { Project } from "../api/types";
+import { createStore } from "../lib/store";
+
+export type OpenDialog =
+  | { name: "palette" | "add-project" }
+  | { name: "new-agent" | "remove-project" | "problems"; project: Project };
+
+export const shownDialog = createStore<OpenDialog | null>(null);
+
+export const openDialog = (dialog: OpenDialog) => shownDialog.set(dialog);
+export const closeDialog = () => shownDialog.set(null);

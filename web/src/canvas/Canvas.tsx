@@ -1,0 +1,124 @@
+import { Waypoints } from "lucide-react";
+import { useMemo, useRef } from "react";
+import { openChild } from "../agent/trail";
+import type { Agent, AgentMap, Project } from "../api/types";
+import { LayoutFailure } from "../graph/LayoutFailure";
+import { useLayout } from "../graph/useLayout";
+import { useSize } from "../lib/useSize";
+import { navigate, useRoute } from "../route/route";
+import { useRun } from "../runs/hooks";
+import { EmptyState } from "../ui/EmptyState";
+import { Notice } from "../ui/Notice";
+import { SourceLink } from "../ui/SourceLink";
+import { Loading } from "../ui/Spinner";
+import { useEscape } from "../ui/useEscape";
+import { arrangeSteps } from "./arrange";
+import styles from "./Canvas.module.css";
+import { pathOf } from "./path";
+import { RunBar } from "./RunBar";
+import { StepCard } from "./StepCard";
+import { StepGraph } from "./StepGraph";
+import { childOf, TRAITS } from "./traits";
+
+const pickStep = (step: string | null) => navigate({ step }, { replace: true });
+
+export function Canvas({ project, map, agent }: { project: Project; map: AgentMap; agent: Agent }) {
+  const route = useRoute();
+  const { run, error: runError } = useRun(route.run);
+  const path = useMemo(() => (run ? pathOf(run) : null), [run]);
+  const { arranged, error, retry } = useLayout(agent, arrangeSteps);
+  const board = useRef<HTMLDivElement>(null);
+  const frame = useSize(board);
+  const step = agent.steps.find((each) => each.name === route.step);
+
+  function closeCard() {
+    board.current?.querySelector<HTMLElement>("[data-node][aria-pressed=true]")?.focus();
+    pickStep(null);
+  }
+  useEscape(closeCard, step !== undefined);
+
+  function open(id: string | undefined) {
+    const child = map.agents.find((each) => each.id === id);
+    if (child) openChild(child.id, run?.children.findLast((each) => each.agent === child.name)?.id ?? null);
+  }
+
+  function graph() {
+    if (error) return <LayoutFailure message={error} onRetry={retry} />;
+    if (!agent.steps.length) {
+      return (
+        <EmptyState icon={Waypoints} title="No steps yet">
+          Add one in <SourceLink project={project} file={agent.file} line={agent.line} />. It appears here
+          when you save.
+        </EmptyState>
+      );
+    }
+    if (!arranged || !frame) return <Loading label="Laying out the steps…" />;
+    return (
+      <StepGraph
+        project={project}
+        agent={arranged.model}
+        shapes={arranged.layout}
+        frame={frame}
+        path={path}
+        picked={step?.name ?? null}
+        onPick={pickStep}
+        onOpen={(each) => open(childOf(each))}
+      />
+    );
+  }
+
+  return (
+    <div className={styles.canvas}>
+      <div className={styles.bar}>
+        {agent.runnable && <RunBar project={project} agent={agent} run={run} />}
+        <Legend agent={agent} />
+      </div>
+      <div ref={board} className={styles.board}>
+        {graph()}
+        <div className={styles.notices}>
+          {agent.stale && <StaleNotice project={project} map={map} agent={agent} />}
+          {runError && <Notice>{runError.message}</Notice>}
+        </div>
+        {step && (
+          <StepCard
+            key={step.name}
+            project={project}
+            map={map}
+            agent={agent}
+            step={step}
+            progress={path?.steps.get(step.name)}
+            onOpenChild={open}
+            onClose={closeCard}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Legend({ agent }: { agent: Agent }) {
+  const present = TRAITS.filter((trait) => agent.steps.some((step) => trait.holds(step, agent)));
+  return (
+    <ul className={styles.legend} aria-label="Legend">
+      {present.map(({ label, icon: Icon }) => (
+        <li key={label}>
+          <Icon size={12} aria-hidden />
+          {label}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function StaleNotice({ project, map, agent }: { project: Project; map: AgentMap; agent: Agent }) {
+  const files = new Set([agent, ...agent.steps].map((each) => each.file));
+  const cause = map.problems.find(
+    (each) => each.severity === "error" && (each.agent === agent.id || files.has(each.file)),
+  );
+  return (
+    <Notice tone="warning">
+      A file no longer parses, so this is the last good graph.{" "}
+      {cause && <SourceLink project={project} file={cause.file} line={cause.line} />}
+    </Notice>
+  );
+}

@@ -1,0 +1,157 @@
+import { ArrowRight, X } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Agent, AgentMap, CallSite, Project, Step } from "../api/types";
+import { count } from "../lib/text";
+import { ProblemList } from "../project/ProblemList";
+import { navigate } from "../route/route";
+import { Badge } from "../ui/Badge";
+import { Button, IconButton } from "../ui/Button";
+import { SourceLink } from "../ui/SourceLink";
+import type { StepProgress } from "./path";
+import styles from "./StepCard.module.css";
+import { StepSource } from "./StepSource";
+import { traitsOf } from "./traits";
+
+export const CARD_WIDTH = 400;
+
+interface Props {
+  project: Project;
+  map: AgentMap;
+  agent: Agent;
+  step: Step;
+  progress: StepProgress | undefined;
+  onOpenChild(id: string): void;
+  onClose(): void;
+}
+
+export function StepCard({ project, map, agent, step, progress, onOpenChild, onClose }: Props) {
+  const problems = map.problems.filter(
+    ({ file, line }) => file === step.file && line >= step.line && line <= step.end_line,
+  );
+  const transitions = agent.transitions.filter((each) => each.from === step.name);
+  const last = progress?.attempts.at(-1);
+
+  return (
+    <section className={styles.card} style={{ width: CARD_WIDTH }} aria-label={`Step ${step.name}`}>
+      <div className={styles.header}>
+        <h3>{step.name}</h3>
+        {traitsOf(step, agent).map(({ label, icon }) => (
+          <Badge key={label} icon={icon}>
+            {label}
+          </Badge>
+        ))}
+        <IconButton className={styles.close} icon={X} label="Close the step" size="small" onClick={onClose} />
+      </div>
+      <div className={styles.body}>
+        {step.description && <p className={styles.description}>{step.description}</p>}
+        {problems.length > 0 && <ProblemList project={project} problems={problems} />}
+        {progress && last && (
+          <Part title="In the picked run">
+            <div className={styles.row}>
+              <span>
+                {count(progress.attempts.length, "attempt")}, {progress.state}
+              </span>
+              <Button size="small" onClick={() => navigate({ tab: "runs", attempt: last.index })}>
+                Inspect
+              </Button>
+            </div>
+            {last.error && <p className={styles.failure}>{last.error.message}</p>}
+          </Part>
+        )}
+        <Part title="Input">
+          {step.input ? <code>{step.input}</code> : <p className={styles.quiet}>Not annotated</p>}
+          {step.fields.map(({ name, annotation, default: fallback }) => (
+            <code key={name} className={styles.field}>
+              {name}
+              <span className={styles.quiet}>
+                : {annotation}
+                {fallback !== null && ` = ${fallback}`}
+              </span>
+            </code>
+          ))}
+        </Part>
+        {step.outputs.length > 0 && (
+          <Part title="Outputs">
+            {[...new Set(step.outputs)].map((output) => (
+              <code key={output} className={styles.output}>
+                {output}
+              </code>
+            ))}
+          </Part>
+        )}
+        {step.calls.length > 0 && (
+          <Part title="Calls">
+            {step.calls.map((call) => (
+              <CallRow
+                key={JSON.stringify(call)}
+                project={project}
+                map={map}
+                call={call}
+                onOpenChild={onOpenChild}
+              />
+            ))}
+          </Part>
+        )}
+        {transitions.length > 0 && (
+          <Part title="Leads to">
+            {transitions.map(({ to, kind, label, file, line }) => (
+              <div key={`${to}:${kind}:${label}:${line}`} className={styles.row}>
+                <span>
+                  {to}{" "}
+                  <span className={styles.quiet}>
+                    {kind === "pause" ? `after ${label}` : label !== to && label}
+                  </span>
+                </span>
+                <SourceLink project={project} file={file} line={line}>
+                  line {line}
+                </SourceLink>
+              </div>
+            ))}
+          </Part>
+        )}
+        <Part title="Source" aside={<SourceLink project={project} file={step.file} line={step.line} />}>
+          <StepSource project={project} step={step} />
+        </Part>
+      </div>
+    </section>
+  );
+}
+
+function Part({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+  return (
+    <div className={styles.part}>
+      <div className={styles.row}>
+        <h4>{title}</h4>
+        {aside}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+function CallRow({
+  project,
+  map,
+  call,
+  onOpenChild,
+}: Pick<Props, "project" | "map" | "onOpenChild"> & { call: CallSite }) {
+  const child = map.agents.find((each) => each.id === call.agent);
+  return (
+    <div className={styles.row}>
+      <span className={styles.call}>
+        <code>{call.capability}</code>
+        {child ? (
+          <Button size="small" onClick={() => onOpenChild(child.id)}>
+            Open {child.name}
+            <ArrowRight size={12} aria-hidden />
+          </Button>
+        ) : (
+          <code className={styles.quiet}>{call.target}</code>
+        )}
+      </span>
+      <SourceLink project={project} file={call.file} line={call.line}>
+        line {call.line}
+      </SourceLink>
+    </div>
+  );
+}

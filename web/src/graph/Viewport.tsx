@@ -1,0 +1,113 @@
+import { Minus, Plus, Scan } from "lucide-react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+} from "react";
+import { useSize } from "../lib/useSize";
+import { IconButton } from "../ui/Button";
+import { Camera } from "./camera";
+import { type Box, nearestTowards, type Point } from "./geometry";
+import type { Layout } from "./layered";
+import styles from "./Viewport.module.css";
+
+const ZOOM_STEP = 1.3;
+const ARROWS: Record<string, Point> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+
+interface Props {
+  label: string;
+  layout: Layout;
+  /** Where to open a graph that is too large to read whole. */
+  start?: Box;
+  picked: string | null;
+  /** The width of the panel that opens over the right side for a picked node. */
+  coveredRight?: number;
+  onClear(): void;
+  /** Each node is a button with its id in `data-node`. */
+  children: ReactNode;
+}
+
+export function Viewport({ label, layout, start, picked, coveredRight, onClear, children }: Props) {
+  const frame = useRef<HTMLDivElement>(null);
+  const world = useRef<HTMLDivElement>(null);
+  const camera = useRef<Camera>(null);
+  const size = useSize(frame);
+  const { width, height } = layout;
+  const boxAt = (target: EventTarget) => layout.nodes.get((target as HTMLElement).dataset.node ?? "");
+
+  const revealPicked = useEffectEvent((enlarge: boolean) => {
+    const box = layout.nodes.get(picked ?? "");
+    if (box) camera.current?.reveal(box, { coveredRight, enlarge });
+  });
+  const follow = useEffectEvent(() => {
+    if (!camera.current?.isFollowing) return;
+    camera.current.fit(layout, { start });
+    revealPicked(false);
+  });
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the view follows these three sizes only.
+  useLayoutEffect(() => {
+    if (frame.current && world.current) camera.current ??= new Camera(frame.current, world.current);
+    if (size) follow();
+  }, [size, width, height]);
+
+  useEffect(() => {
+    // A node picked here is under the pointer, where a second click must still find it.
+    if (!frame.current?.contains(document.activeElement)) return picked ? revealPicked(true) : undefined;
+    const timer = setTimeout(() => revealPicked(false), 350);
+    return () => clearTimeout(timer);
+  }, [picked]);
+
+  const zoomIn = () => camera.current?.zoomBy(ZOOM_STEP);
+  const zoomOut = () => camera.current?.zoomBy(1 / ZOOM_STEP);
+  const fit = () => camera.current?.fit(layout, { glide: true });
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const verbs: Record<string, () => void> = { "+": zoomIn, "=": zoomIn, "-": zoomOut, "0": fit };
+    verbs[event.key]?.();
+    const [direction, from] = [ARROWS[event.key], boxAt(event.target)];
+    const next = direction && from && nearestTowards(layout.nodes, from, direction);
+    if (next) frame.current?.querySelector<HTMLElement>(`[data-node="${CSS.escape(next)}"]`)?.focus();
+  }
+
+  return (
+    <div className={styles.viewport}>
+      {/* biome-ignore lint/a11y/useSemanticElements: a fieldset is for form controls. */}
+      <div
+        ref={frame}
+        className={styles.frame}
+        role="group"
+        aria-label={label}
+        onKeyDown={onKeyDown}
+        onClick={({ target }) => {
+          // d3 cancels the mousedown, and Safari focuses no button on a click.
+          const control = (target as Element).closest<HTMLElement>("button, a");
+          if (control) return control.focus({ preventScroll: true });
+          onClear();
+        }}
+        onFocus={({ target }) => {
+          const box = target.matches(":focus-visible") && boxAt(target);
+          if (box) camera.current?.reveal(box, { coveredRight: picked ? coveredRight : 0 });
+        }}
+      >
+        <div ref={world} className={styles.world} style={{ width, height }}>
+          {children}
+        </div>
+      </div>
+      <div className={styles.controls}>
+        <IconButton icon={Minus} label="Zoom out" size="small" onClick={zoomOut} />
+        <IconButton icon={Plus} label="Zoom in" size="small" onClick={zoomIn} />
+        <IconButton icon={Scan} label="Fit to view" size="small" onClick={fit} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+import { select } from "d3-selection";
+import { type D3ZoomEvent, ZoomTransform, zoom, zoomTransform } from "d3-zoom";
+import { type Box, centre, type Size } from "./geometry";
+
+const MARGIN = 20;
+const SCALES: [number, number] = [0.02, 2];
+/** Below this, names cannot be read. */
+const READABLE = 0.6;
+const LINE_PIXELS = 16;
+
+/** The largest scale, up to natural size, at which all of `content` shows. */
+export function fitScale(content: Size, frame: Size): number {
+  const across = (frame.width - 2 * MARGIN) / content.width;
+  const down = (frame.height - 2 * MARGIN) / content.height;
+  return Math.max(SCALES[0], Math.min(1, across, down));
+}
+
+/** How far to move the span from `start` to `end` to bring it within `room`. */
+function nudge(start: number, end: number, room: number): number {
+  return Math.max(MARGIN - start, Math.min(0, room - MARGIN - end));
+}
+
+/** Pans and zooms `world` within `frame`. It writes one transform, so React draws nothing meanwhile. */
+export class Camera {
+  /** The user has not moved the view, so it may follow the graph and the frame as they change. */
+  isFollowing = true;
+  private readonly behaviour = zoom<HTMLElement, unknown>();
+
+  constructor(
+    private readonly frame: HTMLElement,
+    private readonly world: HTMLElement,
+  ) {
+    const pixels = (event: WheelEvent, delta: number) => delta * (event.deltaMode ? LINE_PIXELS : 1);
+    const isZoom = (event: WheelEvent) => event.ctrlKey || event.metaKey;
+    this.behaviour
+      .scaleExtent(SCALES)
+      .clickDistance(4)
+      .filter((event: WheelEvent) => (event.type === "wheel" ? isZoom(event) : event.button !== 2))
+      // A pinch sends small deltas and a mouse wheel large ones.
+      .wheelDelta((event: WheelEvent) => Math.max(-0.3, Math.min(0.3, -pixels(event, event.deltaY) / 60)))
+      .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLElement, unknown>) => {
+        if (sourceEvent) this.takeOver(false);
+        world.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${k})`;
+      });
+    select(frame)
+      .call(this.behaviour)
+      .on("dblclick.zoom", null)
+      .on(
+        "wheel.pan",
+        (event: WheelEvent) => {
+          event.preventDefault();
+          if (isZoom(event)) return;
+          const { x, y, k } = zoomTransform(frame);
+          this.takeOver(false);
+          this.set(k, x - pixels(event, event.deltaX), y - pixels(event, event.deltaY));
+        },
+        { passive: false },
+      );
+  }
+
+  /** Shows all of `content`. If that would be unreadable and there is a `start`, shows that part instead. */
+  fit(content: Size, { start, glide = false }: { start?: Box; glide?: boolean } = {}) {
+    const { width, height } = this.size();
+    const k = fitScale(content, { width, height });
+    this.isFollowing = true;
+    this.world.toggleAttribute("data-glide", glide);
+    if (!start || k >= READABLE) {
+      return this.set(k, (width - content.width * k) / 2, (height - content.height * k) / 2);
+    }
+    const offset = (room: number, length: number, at: number) =>
+      length < room ? (room - length) / 2 : Math.min(MARGIN, Math.max(room - MARGIN - length, room / 2 - at));
+    const { x, y } = centre(start);
+    this.set(1, offset(width, content.width, x), offset(height, content.height, y));
+  }
+
+  zoomBy(factor: number) {
+    this.takeOver(true);
+    this.behaviour.scaleBy(select(this.frame), factor);
+  }
+
+  /** Moves as little as it takes to show `box`, clear of a panel that covers `coveredRight` pixels. */
+  reveal(box: Box, { coveredRight = 0, enlarge = false } = {}) {
+    const { x, y, k } = zoomTransform(this.frame);
+    const { width, height } = this.size();
+    const room = width - coveredRight > box.width * k + 2 * MARGIN ? width - coveredRight : width;
+    if (enlarge && k < READABLE / 2) {
+      this.takeOver(true);
+      return this.set(1, room / 2 - centre(box).x, height / 2 - centre(box).y);
+    }
+    const dx = nudge(x + box.x * k, x + (box.x + box.width) * k, room);
+    const dy = nudge(y + box.y * k, y + (box.y + box.height) * k, height);
+    if (Math.hypot(dx, dy) < 2) return;
+    this.world.toggleAttribute("data-glide", true);
+    this.set(k, x + dx, y + dy);
+  }
+
+  private takeOver(glide: boolean) {
+    this.isFollowing = false;
+    this.world.toggleAttribute("data-glide", glide);
+  }
+
+  private size(): Size {
+    return { width: this.frame.clientWidth, height: this.frame.clientHeight };
+  }
+
+  private set(k: number, x: number, y: number) {
+    this.behaviour.transform(select(this.frame), new ZoomTransform(k, x, y));
+  }
+}

@@ -1,0 +1,18 @@
+/** These match the rules in Graph.module.css. */
+const FONTS = {
+  name: '500 13px "Inter Variable", system-ui, sans-serif',
+  label: '400 12px "Inter Variable", system-ui, sans-serif',
+};
+
+const context = document.createElement("canvas").getContext("2d");
+
+/** Text measured before this settles has the fallback font's width. */
+export function fontsLoaded(): Promise<unknown> {
+  return document.fonts.load(FONTS.name).catch(() => {});
+}
+
+export function textWidth(text: string, font: keyof typeof FONTS): number {
+  if (!context) return text.length * 9;
+  context.font = FONTS[font];
+  return Math.ceil(context.measureText(text).width);
+}

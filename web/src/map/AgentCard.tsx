@@ -1,0 +1,41 @@
+import { FolderOpen, Maximize2, Zap } from "lucide-react";
+import type { Agent, Project } from "../api/types";
+import { revealAgent } from "../project/actions";
+import { openAgent } from "../route/verbs";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { SourceLink } from "../ui/SourceLink";
+import styles from "./AgentCard.module.css";
+import { summaryOf } from "./kinds";
+
+export function AgentCard({ project, agent }: { project: Project; agent: Agent }) {
+  return (
+    <section className={styles.card} aria-label="Picked agent">
+      <div className={styles.heading}>
+        <h2>{agent.name}</h2>
+        <span className={styles.summary}>{summaryOf(agent)}</span>
+        {agent.stale && <Badge tone="warning">Stale</Badge>}
+      </div>
+      {agent.description && <p className={styles.description}>{agent.description}</p>}
+      {agent.triggers.map((trigger) => (
+        <p key={`${trigger.line}:${trigger.value}`} className={styles.trigger}>
+          <Zap size={12} aria-hidden />
+          <span>
+            Starts on <code>{trigger.value}</code>
+          </span>
+        </p>
+      ))}
+      <p>
+        <SourceLink project={project} file={agent.file} line={agent.line} />
+      </p>
+      <div className={styles.actions}>
+        <Button variant="primary" icon={Maximize2} onClick={() => openAgent(project.id, agent.id)}>
+          Open agent
+        </Button>
+        <Button icon={FolderOpen} onClick={() => revealAgent(project, agent)}>
+          Open folder
+        </Button>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,54 @@
+import { CircleAlert, History, TriangleAlert } from "lucide-react";
+import { memo } from "react";
+import type { Agent, Problem } from "../api/types";
+import graph from "../graph/Graph.module.css";
+import { type Box, boxStyle } from "../graph/geometry";
+import { classes } from "../lib/classes";
+import { navigate } from "../route/route";
+import { openAgent } from "../route/verbs";
+import styles from "./AgentNode.module.css";
+import { iconOf, summaryOf } from "./kinds";
+
+interface Props {
+  project: string;
+  agent: Agent;
+  box: Box;
+  /** The severity of its worst problem. */
+  problem?: Problem["severity"];
+  picked: boolean;
+  added: boolean;
+  tabStop: boolean;
+}
+
+export const AgentNode = memo(({ project, agent, box, problem, picked, added, tabStop }: Props) => {
+  const Icon = iconOf(agent);
+  const Mark = agent.stale ? History : problem && { error: CircleAlert, warning: TriangleAlert }[problem];
+  const summary = agent.stale ? "Stale" : summaryOf(agent);
+  const open = () => openAgent(project, agent.id);
+  return (
+    <button
+      type="button"
+      className={classes(graph.node, styles.agent)}
+      style={boxStyle(box)}
+      aria-label={agent.name}
+      aria-description={problem ? `${summary}, with a problem` : summary}
+      aria-pressed={picked}
+      tabIndex={tabStop ? 0 : -1}
+      data-node={agent.id}
+      data-added={added || undefined}
+      data-stale={agent.stale || undefined}
+      // A click with no count comes from a key: the first press picks, and the second opens.
+      onClick={(event) => (picked && event.detail === 0 ? open() : navigate({ pick: agent.id }))}
+      onDoubleClick={open}
+    >
+      <span className={styles.icon}>
+        <Icon size={15} aria-hidden />
+      </span>
+      <span className={styles.text}>
+        <span className={graph.name}>{agent.name}</span>
+        <span className={classes(styles.summary, "truncate")}>{summary}</span>
+      </span>
+      {Mark && <Mark className={styles[agent.stale ? "warning" : (problem ?? "")]} size={14} aria-hidden />}
+    </button>
+  );
+});

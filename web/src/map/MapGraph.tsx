@@ -1,0 +1,85 @@
+import { useMemo } from "react";
+import type { AgentMap, Problem, Project } from "../api/types";
+import { boxStyle } from "../graph/geometry";
+import { LayoutFailure } from "../graph/LayoutFailure";
+import { Links } from "../graph/Links";
+import type { Link } from "../graph/links";
+import { useAdditions } from "../graph/useAdditions";
+import { useLayout } from "../graph/useLayout";
+import { Viewport } from "../graph/Viewport";
+import { count } from "../lib/text";
+import { navigate } from "../route/route";
+import { Loading } from "../ui/Spinner";
+import { AgentNode } from "./AgentNode";
+import { arrangeMap, type MapLayout } from "./arrange";
+import styles from "./MapGraph.module.css";
+
+interface Props {
+  project: Project;
+  map: AgentMap;
+  picked: string | null;
+}
+
+export function MapGraph({ project, map, picked }: Props) {
+  const { arranged, error, retry } = useLayout(map, arrangeMap);
+  if (error) return <LayoutFailure message={error} onRetry={retry} />;
+  if (!arranged) return <Loading label={`Laying out ${count(map.agents.length, "agent")}…`} />;
+  return <Drawing project={project} map={arranged.model} layout={arranged.layout} picked={picked} />;
+}
+
+function worstProblems(problems: Problem[]): Map<string | null, Problem["severity"]> {
+  const worst = new Map<string | null, Problem["severity"]>();
+  for (const { agent, severity } of problems) if (worst.get(agent) !== "error") worst.set(agent, severity);
+  return worst;
+}
+
+function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }) {
+  const agents = useMemo(() => new Map(map.agents.map((agent) => [agent.id, agent])), [map]);
+  const added = useAdditions(useMemo(() => [...layout.nodes.keys(), ...layout.links.keys()], [layout]));
+  const problems = worstProblems(map.problems);
+  const [first] = layout.nodes.keys();
+  const tabStop = picked && agents.has(picked) ? picked : first;
+  const toneOf = (link: Link) => {
+    if (added.has(link.id)) return "added";
+    return link.from === picked || link.to === picked ? "picked" : undefined;
+  };
+
+  return (
+    <Viewport label="Agent Map" layout={layout} picked={picked} onClear={() => navigate({ pick: null })}>
+      {layout.systems.map(({ key, name, size, box }) => (
+        <div key={key} className={styles.system} style={boxStyle(box)}>
+          <h2 className={styles.title}>
+            {name} <span className={styles.size}>{count(size, "agent")}</span>
+          </h2>
+        </div>
+      ))}
+      {[...layout.nodes].map(([id, box]) => {
+        const agent = agents.get(id);
+        return (
+          agent && (
+            <AgentNode
+              key={id}
+              project={project.id}
+              agent={agent}
+              box={box}
+              problem={problems.get(id)}
+              picked={id === picked}
+              added={added.has(id)}
+              tabStop={id === tabStop}
+            />
+          )
+        );
+      })}
+      <div className={styles.links}>
+        <Links
+          project={project}
+          links={layout.arrows}
+          layout={layout}
+          picked={picked}
+          nameOf={(id) => agents.get(id)?.name ?? id}
+          toneOf={toneOf}
+        />
+      </div>
+    </Viewport>
+  );
+}

@@ -1,0 +1,63 @@
+import { CircleAlert, Plus, SquareTerminal, Waypoints } from "lucide-react";
+import { useEffect } from "react";
+import { refreshMap, useMap } from "../api/maps";
+import type { Project } from "../api/types";
+import { openDialog } from "../app/dialogs";
+import { showTerminal } from "../dock/sessions";
+import { startElk } from "../graph/elk";
+import { navigate, useRoute } from "../route/route";
+import { Button } from "../ui/Button";
+import { EmptyState } from "../ui/EmptyState";
+import { Loading } from "../ui/Spinner";
+import { useEscape } from "../ui/useEscape";
+import { AgentCard } from "./AgentCard";
+import { MapGraph } from "./MapGraph";
+
+export function MapView({ project }: { project: Project }) {
+  const { map, error } = useMap(project.id);
+  const { pick, agent: opened } = useRoute();
+  const picked = map?.agents.find((agent) => agent.id === pick);
+  useEscape(() => navigate({ pick: null }), picked !== undefined, 0);
+  useEffect(() => void startElk(), []);
+
+  if (error && !map?.agents.length) {
+    const retry = <Button onClick={() => refreshMap(project.id)}>Try again</Button>;
+    return (
+      <EmptyState failed icon={CircleAlert} title="The project could not be scanned" action={retry}>
+        {error.message}
+      </EmptyState>
+    );
+  }
+  if (!map) return <Loading label="Scanning the project…" />;
+  if (!map.agents.length) return <NoAgents project={project} hasProblems={map.problems.length > 0} />;
+  return (
+    <>
+      <MapGraph project={project} map={map} picked={picked?.id ?? null} />
+      {picked && !opened && <AgentCard project={project} agent={picked} />}
+    </>
+  );
+}
+
+function NoAgents({ project, hasProblems }: { project: Project; hasProblems: boolean }) {
+  const actions = (
+    <>
+      <Button variant="primary" icon={Plus} onClick={() => openDialog({ name: "new-agent", project })}>
+        New agent
+      </Button>
+      <Button icon={SquareTerminal} onClick={() => showTerminal(project.id)}>
+        Open a terminal
+      </Button>
+    </>
+  );
+  return (
+    <EmptyState
+      icon={Waypoints}
+      title={hasProblems ? "No agents could be read" : "No agents yet"}
+      action={actions}
+    >
+      {hasProblems
+        ? "The problems listed above may be hiding some. Fix them, or start a new agent from a template."
+        : "Start from a template, or build one with your coding agent. It appears here when its file is saved."}
+    </EmptyState>
+  );
+}

@@ -1,0 +1,104 @@
+import { Activity, Folder } from "lucide-react";
+import { useEffect, useReducer } from "react";
+import { api } from "../api/client";
+import { useStudioState } from "../api/events";
+import { liveMap } from "../api/maps";
+import type { Agent, Project, RunSummary } from "../api/types";
+import { useQuery } from "../api/useQuery";
+import { iconOfKind } from "../dock/SessionKindItems";
+import { showSession } from "../dock/sessions";
+import { moment } from "../lib/text";
+import { iconOf } from "../map/kinds";
+import { useRoute } from "../route/route";
+import { openAgent, openProject } from "../route/verbs";
+import type { Command } from "./search";
+import { agentVerbs, projectVerbs, studioVerbs } from "./verbs";
+
+const RECENT_RUNS = 50;
+
+interface Located {
+  project: Project;
+  agent: Agent;
+}
+
+/** The agents of every project, as their maps come in. */
+function useAgents(projects: Project[]): Located[] {
+  const [, redraw] = useReducer((round: number) => round + 1, 0);
+  useEffect(() => {
+    const stops = projects.map((project) => liveMap(project.id).watch(redraw));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, [projects]);
+  return projects.flatMap(
+    (project) =>
+      liveMap(project.id)
+        .get()
+        .map?.agents.map((agent) => ({ project, agent })) ?? [],
+  );
+}
+
+function runCommand(run: RunSummary, { project, agent }: Located): Command {
+  return {
+    id: run.id,
+    group: "Recent runs",
+    icon: Activity,
+    title: `${run.agent} · ${run.status}`,
+    detail: `${moment(run.created_at)} · ${run.id}`,
+    run: () => openAgent(project.id, agent.id, { tab: "runs", run: run.id }),
+  };
+}
+
+export function useCommands(): Command[] {
+  const route = useRoute();
+  const { projects, sessions, session_kinds: kinds } = useStudioState();
+  const runs = useQuery("runs", (signal) => api.get("/api/runs", { limit: RECENT_RUNS }, signal)).data ?? [];
+  const current = projects.find((each) => each.id === route.project);
+  const all = useAgents(projects).sort(
+    (a, b) => Number(b.project === current) - Number(a.project === current),
+  );
+  const atHand = all.find(
+    (each) => each.project === current && each.agent.id === (route.agent ?? route.pick),
+  );
+
+  return [
+    ...(atHand ? agentVerbs(atHand.project, atHand.agent, true) : []),
+    ...(current
+      ? projectVerbs(
+          current,
+          kinds,
+          sessions.find((each) => each.id === route.session),
+        )
+      : []),
+    ...all.map(({ project, agent }) => ({
+      id: `${project.id}:${agent.id}`,
+      group: "Agents",
+      icon: iconOf(agent),
+      title: agent.name,
+      detail: `${project.name} · ${agent.file}`,
+      run: () => openAgent(project.id, agent.id),
+    })),
+    ...sessions.map((session) => ({
+      id: session.id,
+      group: "Sessions",
+      icon: iconOfKind(session.kind),
+      title: session.title,
+      detail: `${projects.find((each) => each.id === session.project)?.name} · ${session.status}`,
+      run: () => showSession(session),
+    })),
+    ...runs.flatMap((run) => {
+      const owner = all.find(({ project, agent }) => project.id === run.project && agent.name === run.agent);
+      return owner ? [runCommand(run, owner)] : [];
+    }),
+    ...projects.map(({ id, name, root }) => ({
+      id,
+      group: "Projects",
+      icon: Folder,
+      title: name,
+      detail: root,
+      run: () => openProject(id),
+    })),
+    ...studioVerbs(),
+    ...all.flatMap((each) => (each === atHand ? [] : agentVerbs(each.project, each.agent, false))),
+  ];
+}

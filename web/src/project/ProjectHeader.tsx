@@ -1,0 +1,65 @@
+import { CircleAlert, Plus, RefreshCw, SquareTerminal, TriangleAlert } from "lucide-react";
+import { refreshMap, useMap } from "../api/maps";
+import type { Project } from "../api/types";
+import { openDialog } from "../app/dialogs";
+import { toggleTerminal } from "../dock/sessions";
+import { useAction } from "../forms/useAction";
+import { TERMINAL_KEYS } from "../lib/keys";
+import { count } from "../lib/text";
+import { Button, IconButton } from "../ui/Button";
+import { Kbd } from "../ui/Kbd";
+import styles from "./ProjectHeader.module.css";
+
+export function ProjectHeader({ project, hasTerminal }: { project: Project; hasTerminal: boolean }) {
+  const { map } = useMap(project.id);
+  const refresh = useAction(() => refreshMap(project.id));
+  const problems = map?.problems ?? [];
+  const hasError = problems.some((problem) => problem.severity === "error");
+
+  return (
+    <header className={styles.header}>
+      <h1 className="truncate" title={project.root}>
+        {project.name}
+      </h1>
+      <span className={styles.view}>Agent Map</span>
+      {!!map?.agents.length && <span className={styles.count}>{count(map.agents.length, "agent")}</span>}
+      <IconButton
+        icon={RefreshCw}
+        label="Refresh the map"
+        size="small"
+        busy={refresh.busy}
+        onClick={refresh.run}
+      />
+      {problems.length > 0 && (
+        <Button
+          variant="ghost"
+          size="small"
+          className={hasError ? styles.errors : styles.warnings}
+          icon={hasError ? CircleAlert : TriangleAlert}
+          aria-haspopup="dialog"
+          onClick={() => openDialog({ name: "problems", project })}
+        >
+          {count(problems.length, "problem")}
+        </Button>
+      )}
+      <div className={styles.verbs}>
+        <Button variant="ghost" icon={Plus} onClick={() => openDialog({ name: "new-agent", project })}>
+          New agent
+        </Button>
+        <Button
+          variant="ghost"
+          icon={SquareTerminal}
+          aria-pressed={hasTerminal}
+          tooltip={
+            <>
+              {hasTerminal ? "Hide" : "Show"} the terminal <Kbd>{TERMINAL_KEYS}</Kbd>
+            </>
+          }
+          onClick={() => toggleTerminal(project.id)}
+        >
+          Terminal
+        </Button>
+      </div>
+    </header>
+  );
+}

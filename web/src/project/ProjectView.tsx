@@ -1,0 +1,36 @@
+import { AgentModal } from "../agent/AgentModal";
+import { useStudioState } from "../api/events";
+import { useMap } from "../api/maps";
+import type { Project } from "../api/types";
+import { Dock } from "../dock/Dock";
+import { Split } from "../dock/Split";
+import { MapView } from "../map/MapView";
+import { useRoute } from "../route/route";
+import { Notice } from "../ui/Notice";
+import { ProjectHeader } from "./ProjectHeader";
+import styles from "./ProjectView.module.css";
+
+export function ProjectView({ project }: { project: Project }) {
+  const route = useRoute();
+  const { map, error } = useMap(project.id);
+  const sessions = useStudioState().sessions.filter((each) => each.project === project.id);
+  const session = sessions.find((each) => each.id === route.session);
+  const opened = map && route.agent;
+
+  return (
+    <>
+      <ProjectHeader project={project} hasTerminal={session !== undefined} />
+      {error && error.code !== "unreachable" && !!map?.agents.length && (
+        <Notice className={styles.failure}>
+          The last scan failed, so this map may be out of date. {error.message}
+        </Notice>
+      )}
+      <Split dock={session && <Dock project={project} sessions={sessions} shown={session} />}>
+        <div className={styles.map} inert={Boolean(opened)}>
+          <MapView project={project} />
+        </div>
+        {opened && <AgentModal project={project} map={map} id={opened} />}
+      </Split>
+    </>
+  );
+}
