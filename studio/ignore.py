@@ -1,11 +1,18 @@
 """Which files belong to a project. The scanner and revisions share one answer."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 NEVER_SOURCE = frozenset(
     {
@@ -14,15 +21,29 @@ NEVER_SOURCE = frozenset(
     }
 )
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_AT_ANY_DEPTH = "^(?:.+/)?"
+RULE_FILES = _ENVIRONMENT_MARKS | {".gitignore"}
+"""The names whose coming, going or change alters what else in their folder is ignored."""
 
-Rules = tuple[tuple[str, GitIgnoreSpec], ...]
+
+@dataclass(frozen=True, slots=True)
+class _Gitignore:
+    spec: "GitIgnoreSpec"
+    any_pattern: re.Pattern[str]
+    """All of its patterns in one. Most paths fail this, which is far quicker than failing each in turn."""
+
+
+Rules = tuple[tuple[str, _Gitignore], ...]
 """Each `.gitignore` that applies, outermost first, with the prefix of its folder."""
 
 
-def walk(root: Path, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+def walk(
+    root: Path, folder: str = "", *, suffixes: tuple[str, ...] = ("",)
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Every file and folder below `folder` that is not ignored, with its path relative to `root`.
 
     Ignored folders and virtual environments are never entered, and neither are links to folders.
+    `suffixes` narrows the files to those whose names end so.
     """
     prefix = ""
     rules: Rules = ()
@@ -42,18 +63,36 @@ def walk(root: Path, folder: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]
         if ".gitignore" in entries:
             rules = _with_gitignore(rules, root, prefix)
         for name, entry in entries.items():
-            path = prefix + name
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name in NEVER_SOURCE or _is_ignored(path + "/" if is_folder else path, rules):
-                continue
-            yield path, entry
-            if is_folder:
-                pending.append((path + "/", rules))
+            if (is_folder or name.endswith(suffixes)) and not _excludes(rules, prefix, name, is_folder):
+                yield prefix + name, entry
+                if is_folder:
+                    pending.append((f"{prefix}{name}/", rules))
 
 
-def _is_ignored(path: str, rules: Rules) -> bool:
-    for prefix, spec in reversed(rules):
-        verdict = spec.check_file(path[len(prefix) :]).include
+def is_ignored(root: Path, path: str) -> bool:
+    """Whether `walk` would leave out `path`, which is relative to `root`."""
+    prefix = ""
+    rules: Rules = ()
+    for name in Path(path).parts:
+        folder = root / prefix
+        if prefix and (folder.is_symlink() or any((folder / mark).exists() for mark in _ENVIRONMENT_MARKS)):
+            return True
+        rules = _with_gitignore(rules, root, prefix)
+        if _excludes(rules, prefix, name, (folder / name).is_dir()):
+            return True
+        prefix += name + "/"
+    return False
+
+
+def _excludes(rules: Rules, prefix: str, name: str, is_folder: bool) -> bool:
+    if name in NEVER_SOURCE:
+        return True
+    if is_folder:
+        name += "/"
+    for base, gitignore in reversed(rules):
+        path = prefix[len(base) :] + name
+        verdict = gitignore.spec.check_file(path).include if gitignore.any_pattern.match(path) else None
         if verdict is not None:
             return verdict
     return False
@@ -68,5 +107,19 @@ def _with_gitignore(rules: Rules, root: Path, prefix: str) -> Rules:
 
 
 @lru_cache(maxsize=256)
-def _compile(text: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(text.splitlines())
+def _compile(text: str) -> _Gitignore:
+    from pathspec import GitIgnoreSpec  # Slow to import, and a project need not have a .gitignore.
+
+    patterns: list[GitIgnoreSpecPattern] = []
+    for line in text.splitlines():
+        # Git passes over a pattern that it cannot read.
+        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
+            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+    sources = [re.sub(r"\(\?P<\w+>", "(?:", p.regex.pattern) for p in patterns if p.regex]
+    anchored = [s for s in sources if s.startswith("^") and not s.startswith(_AT_ANY_DEPTH)]
+    floating = [
+        s.removeprefix(_AT_ANY_DEPTH) if s[0] == "^" else f".*{s}" for s in sources if s not in anchored
+    ]
+    combined = "|".join([f"{_AT_ANY_DEPTH}(?:{'|'.join(floating or ['(?!)'])})", *anchored])
+    with warnings.catch_warnings(action="ignore"):
+        return _Gitignore(GitIgnoreSpec(patterns, backend="simple"), re.compile(combined))

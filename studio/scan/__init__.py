@@ -1,0 +1,1 @@
+"""Source files to an Agent Map, without importing or running any of them."""

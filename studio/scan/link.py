@@ -1,0 +1,142 @@
+"""Joins the agents that readers found into one map: ids, edges, systems, and the problems between agents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from studio.graph.model import Agent, CallSite, Edge, EdgeKind, Map, Problem
+from studio.scan.readers.base import Found
+from studio.scan.systems import find_systems
+
+_EDGE_KINDS: dict[str, EdgeKind] = {
+    "agents.run": "launch",
+    "agents.launch": "launch",
+    "events.emit": "event",
+    "signals.send": "signal",
+    "subgraph": "subgraph",
+}
+
+Address = tuple[EdgeKind, str]
+"""What a call names: an agent, an event, a signal, or the key of a graph."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Linked:
+    agent: Agent | None
+    edges: tuple[Edge, ...]
+    problems: tuple[Problem, ...]
+
+
+class Linker:
+    """Keeps its last answer, and links again only the agents that a change can reach."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Found] = {}
+        self._linked: dict[str, _Linked] = {}
+        self._order: list[str] = []
+        self._ids: dict[str, str] = {}
+        self._listeners: dict[Address, list[tuple[str, str]]] = {}
+        """The id and name of each agent that answers at an address."""
+        self._shape: object = None
+        self._map = Map()
+
+    def link(self, changes: Mapping[str, Found | None], file_problems: Iterable[Problem]) -> Map:
+        """`changes` holds the agents that were read again, by key; None for one that is gone."""
+        outdated = set(changes)
+        before = {key: _outline(self._found.get(key)) for key in changes}
+        for key, found in changes.items():
+            if found:
+                self._found[key] = found
+            else:
+                self._found.pop(key, None)
+                self._linked.pop(key, None)
+        if any(_outline(found) != before[key] for key, found in changes.items()):
+            outdated |= self._index()
+        for key in outdated & self._found.keys():
+            self._linked[key] = self._link_one(key)
+
+        linked = [self._linked[key] for key in self._order]
+        agents = tuple(one.agent for one in linked if one.agent)
+        edges = tuple(edge for one in linked for edge in one.edges)
+        problems = [*file_problems, *(problem for one in linked for problem in one.problems)]
+        problems.sort(key=lambda problem: (problem.file, problem.line, problem.code))
+        shape = [agent.id for agent in agents], [(edge.source, edge.target) for edge in edges]
+        systems = self._map.systems if shape == self._shape else find_systems(agents, edges)
+        self._shape = shape
+        if (result := Map(agents, edges, systems, tuple(problems))) != self._map:
+            self._map = result
+        return self._map
+
+    def _index(self) -> set[str]:
+        """Gives out ids and addresses. Returns the keys of the agents that those may now link otherwise."""
+        agents = {key: found.agent for key, found in self._found.items() if found.agent}
+        placed = sorted(agents, key=lambda key: (agents[key].file, agents[key].line, key))
+        self._order = placed + sorted(self._found.keys() - agents.keys())
+        ids, listeners = {}, defaultdict(list)
+        seen: Counter[str] = Counter()
+        for key in placed:
+            agent = agents[key]
+            seen[agent.id] += 1
+            ids[key] = agent.id if seen[agent.id] == 1 else f"{agent.id}#{seen[agent.id]}"
+            for address in _addresses(key, agent):
+                listeners[address].append((ids[key], agent.name))
+        moved = {
+            name
+            for kind, name in listeners.keys() | self._listeners.keys()
+            if listeners.get((kind, name)) != self._listeners.get((kind, name))
+        }
+        outdated = {
+            key
+            for key, agent in agents.items()
+            if ids[key] != self._ids.get(key)
+            or agent.name in moved
+            or any(call.target in moved for step in agent.steps for call in step.calls)
+        }
+        self._ids, self._listeners = ids, dict(listeners)
+        return outdated
+
+    def _link_one(self, key: str) -> _Linked:
+        found = self._found[key]
+        if (agent := found.agent) is None:
+            return _Linked(None, (), found.problems)
+        own_id = self._ids[key]
+        edges, problems = [], list(found.problems)
+
+        def link_call(call: CallSite) -> CallSite:
+            kind = _EDGE_KINDS.get(call.capability)
+            if kind is None or call.target is None:
+                return call
+            listeners = self._listeners.get((kind, call.target), [])
+            label = {"launch": call.capability.partition(".")[2], "subgraph": None}.get(kind, call.target)
+            edges.extend(Edge(own_id, target, kind, call.file, call.line, label) for target, _ in listeners)
+            if kind == "launch" and not listeners:
+                message = f"No agent in this project is named {call.target!r}. Create it, or fix the name."
+                problems.append(Problem("unknown_agent", message, call.file, call.line))
+            if kind in ("launch", "subgraph") and len(listeners) == 1:
+                return replace(call, agent=listeners[0][0], target=listeners[0][1])
+            return replace(call, target=None) if kind == "subgraph" else call
+
+        steps = tuple(replace(s, calls=tuple(map(link_call, s.calls))) if s.calls else s for s in agent.steps)
+        namesakes = [other for other, _ in self._listeners.get(("launch", agent.name), []) if other != own_id]
+        if agent.runnable and namesakes:
+            message = f"Another agent is named {agent.name!r} ({namesakes[0]}). Give each its own name."
+            problems.append(Problem("duplicate_name", message, agent.file, agent.line))
+        return _Linked(
+            replace(agent, id=own_id, steps=steps),
+            tuple(dict.fromkeys(edges)),
+            tuple(replace(problem, agent=own_id) for problem in problems),
+        )
+
+
+def _addresses(key: str, agent: Agent) -> set[Address]:
+    addresses: set[Address] = {("launch", agent.name) if agent.runnable else ("subgraph", key)}
+    addresses.update(("event", trigger.value) for trigger in agent.triggers)
+    addresses.update(("signal", step.pause) for step in agent.steps if step.pause)
+    return addresses
+
+
+def _outline(found: Found | None) -> object:
+    """All that the links of other agents depend on."""
+    if found is None or found.agent is None:
+        return found is None
+    return found.agent.id, found.agent.line, _addresses("", found.agent)

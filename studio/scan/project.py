@@ -1,0 +1,147 @@
+"""A project's map, kept up to date at the cost of what changed.
+
+Each reading of a file records what it used. A change repeats only the readings that used the file, and
+puts together only the agents that those readings give parts to.
+"""
+
+import gc
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from studio.graph.model import Map
+from studio.scan.link import Linker
+from studio.scan.readers.base import AnyReader, Found
+from studio.scan.readers.registry import READERS
+from studio.scan.resolver.core import Resolver, TooComplexError
+from studio.scan.sources import Sources, module_name
+from studio.scan.tree import WorkingTree
+
+
+def scan_project(root: Path) -> Map:
+    return Scanner(root).refresh()
+
+
+@dataclass(slots=True)
+class _Reading:
+    readers: list[AnyReader]
+    used: set[str] = field(default_factory=set)
+    parts: dict[str, tuple[AnyReader, list[object]]] = field(default_factory=dict)
+
+
+class Scanner:
+    def __init__(self, root: Path, readers: Sequence[AnyReader] = READERS) -> None:
+        self.tree = WorkingTree(root, tuple({suffix for reader in readers for suffix in reader.suffixes}))
+        self._readers = readers
+        self._frameworks = {name: given for reader in readers for name, given in reader.frameworks.items()}
+        self._sources = Sources(self.tree)
+        self._linker = Linker()
+        self._readings: dict[str, _Reading] = {}
+        self._users: defaultdict[str, set[str]] = defaultdict(set)
+        """The files whose readings used a path or a module's name."""
+        self._givers: defaultdict[str, set[str]] = defaultdict(set)
+        """The files that give parts to an agent, by its key."""
+
+    def refresh(self) -> Map:
+        """Looks at every file."""
+        with _without_collection():
+            return self._apply(self.tree.look_everywhere())
+
+    def update(self, paths: Iterable[str]) -> Map:
+        """Looks at these files and folders only."""
+        return self._apply(self.tree.look_at(paths))
+
+    def recheck(self, folder: str | None, names: Iterable[str]) -> Map:
+        """Looks at the files that a folder had, and at `names` in it; with no folder, at everything."""
+        if folder is None:
+            return self.refresh()
+        return self.update({*self.tree.files_in(folder), *(posixpath.join(folder, name) for name in names)})
+
+    def _apply(self, paths: set[str]) -> Map:
+        sources = self._sources
+        wanted: dict[str, list[AnyReader]] = {}
+        outdated: set[str] = set()
+        for path in paths:
+            name = module_name(path)
+            existed = path in sources.by_name.get(name, ())
+            differs, data = sources.reload(path)
+            if not differs:
+                continue
+            outdated.update(self._users.get(path, ()))
+            if existed != (path in self.tree):
+                outdated.update(self._users.get(name, ()))
+            if data is None:
+                wanted[path] = []
+                continue
+            readers = [r for r in self._readers if path.endswith(r.suffixes) and r.wants(path, data)]
+            if readers or path in self._readings:
+                sources.keep(path, data)
+                wanted[path] = readers or self._former_readers(path, data)
+                outdated.add(path)
+
+        keys: set[str] = set()
+        for path in outdated:
+            before = self._forget(path)
+            keys.update(before.parts)
+            if readers := wanted.get(path, before.readers):
+                keys.update(self._read(path, readers).parts)
+        if outdated:
+            sources.drop_unused(self._users)
+        return self._linker.link({key: self._assemble(key) for key in keys}, sources.problems.values())
+
+    def _former_readers(self, path: str, data: bytes) -> list[AnyReader]:
+        """A half-written file may have lost the words that readers look for, and still has its last graph."""
+        if path.endswith(".py") and data:
+            self._sources.module(path)
+        return self._readings[path].readers if not data or self._sources.is_broken(path) else []
+
+    def _forget(self, path: str) -> _Reading:
+        reading = self._readings.pop(path, None) or _Reading([])
+        for index, names in ((self._users, reading.used), (self._givers, reading.parts)):
+            for name in names:
+                index[name].discard(path)
+                if not index[name]:
+                    del index[name]
+        return reading
+
+    def _read(self, path: str, readers: list[AnyReader]) -> _Reading:
+        resolver = Resolver(self._sources, self._frameworks)
+        resolver.used.add(path)
+        reading = self._readings[path] = _Reading(readers, resolver.used)
+        try:
+            for reader in readers:
+                for key, part in reader.read(path, resolver):
+                    reading.parts.setdefault(key, (reader, []))[1].append(part)
+        except (RecursionError, TooComplexError):
+            reading.parts.clear()
+            self._sources.skip(path, "it is nested too deeply, or takes too much work to follow")
+        for name in reading.used:
+            self._users[name].add(path)
+        for key in reading.parts:
+            self._givers[key].add(path)
+        return reading
+
+    def _assemble(self, key: str) -> Found | None:
+        readings = [self._readings[path] for path in sorted(self._givers.get(key, ()))]
+        if not readings:
+            return None
+        reader = readings[0].parts[key][0]
+        found = reader.assemble([part for reading in readings for part in reading.parts[key][1]])
+        if found.agent and any(self._sources.is_broken(path) for r in readings for path in r.used):
+            return replace(found, agent=replace(found.agent, stale=True))
+        return found
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Syntax trees are many objects that all stay alive, so collecting while they are built is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

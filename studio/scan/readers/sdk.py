@@ -1,0 +1,157 @@
+"""Agents written with `studio.sdk`: their declarations, and the steps that any file adds to them."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from studio.graph.model import Agent, Problem, Trigger
+from studio.scan.readers.base import Found, Reader, argument_line, checked, key_of, unresolved
+from studio.scan.readers.sdk_steps import PACKAGE, RUN_FINISHED, DeclaredStep, read_step
+from studio.scan.resolver.core import Resolver
+from studio.scan.resolver.functions import summary
+from studio.scan.resolver.scopes import Scope
+from studio.scan.resolver.tracing import Site, trace_module
+from studio.scan.resolver.values import Arguments, Call, Function, Member, Value, leaves, options, text
+
+_STEP_DECORATOR = re.compile(rb"@[\w.]+\.step\b")
+# A step's own decorator does not mark it: only an indented one, inside a function that declares steps.
+_DECLARES = re.compile(r"Agent\(|  @[\w.]+\.step\b|\t@[\w.]+\.step\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    agent: Agent | None
+    problems: tuple[Problem, ...]
+
+
+Part = Declaration | DeclaredStep
+
+
+def _wants(path: str, data: bytes) -> bool:
+    declares = b"Agent" in data and (b"studio" in data or b"Agent(" in data)
+    if not (declares or (b".step" in data and _STEP_DECORATOR.search(data))):
+        return False
+    name = posixpath.basename(path)
+    return not (name.startswith("test_") or name.endswith("_test.py") or name == "conftest.py")
+
+
+def _read(path: str, resolver: Resolver) -> Iterator[tuple[str, Part]]:
+    if (module := resolver.module(path)) is None:
+        return
+    for frame, sites in trace_module(module, _DECLARES, _is_given_an_agent):
+        for site in sites:
+            if site.file == path and _may_construct(site):
+                for agent in _agents(site.scope.evaluate(site.node)):
+                    yield _key(agent), _declaration(agent)
+            if (site.method is None and isinstance(site.node.func, ast.Call)) or site.method == "step":
+                yield from _called_decorator(site)
+        for node, scope in frame.definitions:
+            if not isinstance(node, ast.ClassDef):
+                for decorator in node.decorator_list:
+                    yield from _step(decorator, scope, Function(node, scope))
+
+
+def _may_construct(site: Site) -> bool:
+    """Spares the files that unrelated calls would pull in. An alias needs `Agent` in its import."""
+    function = site.node.func
+    name = site.method or getattr(function, "id", "")
+    return name == "Agent" or any(keyword.arg == "entry" for keyword in site.node.keywords)
+
+
+def _is_given_an_agent(site: Site) -> bool:
+    return any(_agents(site.scope.evaluate(argument)) for argument in site.references())
+
+
+def _agents(value: Value) -> list[Call]:
+    return [one for one in options(value) if isinstance(one, Call) and one.is_to(PACKAGE, "Agent")]
+
+
+def _key(agent: Call) -> str:
+    # One line of a factory can make several agents.
+    return f"{key_of(agent)}:{text(agent.arguments.get(0, 'name'))}"
+
+
+def _called_decorator(site: Site) -> Iterator[tuple[str, Part]]:
+    """`agent.step(next=[...])(function)`, written without the `@`."""
+    if isinstance(function := site.arguments().get(0), Function):
+        yield from _step(site.node.func, site.scope, function)
+
+
+def _step(decorator: ast.expr, scope: Scope, function: Function) -> Iterator[tuple[str, Part]]:
+    for value in options(scope.evaluate(decorator)):
+        method, arguments = (
+            (value.callee, value.arguments) if isinstance(value, Call) else (value, Arguments())
+        )
+        if isinstance(method, Member) and method.name == "step":
+            for agent in _agents(method.owner):
+                yield _key(agent), read_step(function, arguments, decorator, scope.module.path)
+
+
+def _declaration(call: Call) -> Declaration:
+    file, line, arguments = call.file, call.node.lineno, call.arguments
+    if (name := text(arguments.get(0, "name"))) is None:
+        return Declaration(None, (unresolved("This agent's name", file, line),))
+    problems = []
+    if (given := arguments.get(None, "entry")) is None:
+        problems.append(Problem("unknown_step", "This agent has no entry step. Give it entry=.", file, line))
+    elif text(given) is None:
+        problems.append(unresolved("The entry step", file, argument_line(call.node, "entry")))
+    triggers = []
+    for trigger in leaves(arguments.get(None, "triggers", default=())):
+        if not (
+            isinstance(trigger, Call) and trigger.is_to(PACKAGE, "on_event", "on_schedule", "on_webhook")
+        ):
+            problems.append(unresolved("A trigger", file, argument_line(call.node, "triggers")))
+        elif trigger.is_to(PACKAGE, "on_event"):
+            for event in map(text, options(trigger.arguments.get(0, "type"))):
+                if event is None:
+                    problems.append(unresolved("This event's type", trigger.file, trigger.node.lineno))
+                else:
+                    triggers.append(Trigger("event", event, trigger.file, trigger.node.lineno))
+    agent = Agent(
+        f"{file}:{name}",
+        name,
+        "sdk",
+        file,
+        line,
+        entry=(entry,) if (entry := text(given)) else (),
+        steps=(),
+        transitions=(),
+        description=text(arguments.get(None, "description")) or summary(call.scope.module.tree),
+        triggers=tuple(triggers),
+        runnable=True,
+    )
+    return Declaration(agent, tuple(problems))
+
+
+def _assemble(parts: Sequence[Part]) -> Found:
+    declaration = next((part for part in parts if isinstance(part, Declaration)), None)
+    if declaration is None or (agent := declaration.agent) is None:
+        return Found(None, declaration.problems if declaration else ())
+    problems = list(declaration.problems)
+    steps: dict[str, DeclaredStep] = {}
+    declared = [part for part in parts if isinstance(part, DeclaredStep)]
+    for part in sorted(declared, key=lambda part: (part.step.file != agent.file, part.step.file)):
+        step, first = part.step, steps.setdefault(part.step.name, part).step
+        if (first.file, first.line) != (step.file, step.line):
+            message = (
+                f"There is already a step named {step.name!r}, at {first.file}:{first.line}. Rename one."
+            )
+            problems.append(Problem("duplicate_step", message, step.file, step.line))
+        elif step.name in agent.entry and step.input is None:
+            message = (
+                f"The entry step {step.name!r} accepts any input. Annotate its first parameter with a model."
+            )
+            problems.append(Problem("no_input_contract", message, step.file, step.line, "warning"))
+        problems += part.problems
+    agent = replace(
+        agent,
+        steps=tuple(part.step for part in steps.values()),
+        transitions=tuple(transition for part in steps.values() for transition in part.transitions),
+    )
+    return checked(agent, problems)
+
+
+READER = Reader("sdk", (".py",), {PACKAGE: {"RUN_FINISHED": RUN_FINISHED}}, _wants, _read, _assemble)

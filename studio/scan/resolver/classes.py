@@ -1,0 +1,123 @@
+"""Attributes of the project's classes, enums and instances."""
+
+import ast
+from dataclasses import replace
+
+from studio.scan.resolver.functions import UNSEEN, enter
+from studio.scan.resolver.scopes import Frame
+from studio.scan.resolver.values import (
+    UNKNOWN,
+    Call,
+    Class,
+    EnumMember,
+    Function,
+    Instance,
+    Symbol,
+    Value,
+    known,
+    one_of,
+    options,
+)
+
+_MAX_BASES = 12
+
+
+def lineage(cls: Class) -> list[Class]:
+    """The class, then its bases in the project."""
+    found = [cls]
+    for member in found:
+        for base in map(member.scope.evaluate, member.node.bases):
+            if isinstance(base, Class) and base not in found and len(found) < _MAX_BASES:
+                found.append(base)
+    return found
+
+
+def fields(cls: Class) -> dict[str, tuple[ast.AnnAssign, Class]]:
+    """Annotated attributes, those of bases first, with the class that declares each."""
+    return {
+        statement.target.id: (statement, owner)
+        for owner in reversed(lineage(cls))
+        for statement in owner.node.body
+        if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
+    }
+
+
+def enum_members(cls: Class) -> tuple[EnumMember, ...] | None:
+    bases = [owner.scope.evaluate(base) for owner in lineage(cls) for base in owner.node.bases]
+    kinds = {base.name for base in bases if isinstance(base, Symbol) and base.within("enum")}
+    if not kinds:
+        return None
+    body = cls.scope.frame.resolver.body(cls)
+    members = []
+    for name in body.history:
+        value = binding.get() if (binding := body.get(name)) else UNKNOWN
+        if isinstance(value, Call) and value.is_to("enum", "auto") and "StrEnum" in kinds:
+            value = name.lower()
+        if not (name.startswith("_") or isinstance(value, Function)):
+            members.append(EnumMember(name, value))
+    return tuple(members)
+
+
+def class_attribute(cls: Class, name: str, instance: Instance | None = None) -> Value:
+    for member in enum_members(cls) or ():
+        if member.name == name:
+            return member
+    for owner in lineage(cls):
+        if binding := owner.scope.frame.resolver.body(owner).get(name):
+            value = binding.get()
+            return bind(value, cls, instance) if isinstance(value, Function) else value
+    return cls.node.name if name == "__name__" else UNKNOWN
+
+
+def bind(function: Function, cls: Class, instance: Instance | None) -> Function:
+    marks = _decorators(function)
+    if "classmethod" in marks:
+        return replace(function, bound=(known(cls),))
+    if instance is None or "staticmethod" in marks:
+        return function
+    return replace(function, bound=(known(instance),))
+
+
+def instance_attribute(instance: Instance, name: str) -> Value:
+    declared = class_attribute(instance.of, name, instance)
+    if isinstance(declared, Function):
+        if _decorators(declared).isdisjoint({"property", "cached_property"}):
+            return declared
+        return declared.scope.frame.resolver.property(declared)
+    assigned = [
+        option
+        for method in _methods(instance)
+        if (binding := method.get(f"{method.log[0]}.{name}")) and not binding.running
+        for option in options(binding.get())
+        if option is not None  # `self.x = None` only holds the place.
+    ]
+    if assigned:
+        return one_of(assigned)
+    if name in (names := list(fields(instance.of))):
+        given = instance.arguments.get(names.index(name), name, default=declared)
+        return declared if given is UNKNOWN and instance.arguments is UNSEEN else given
+    return declared
+
+
+def _methods(instance: Instance) -> list[Frame]:
+    if instance.methods is None:
+        instance.methods = []
+        functions = [
+            Function(node, scope)
+            for owner in lineage(instance.of)
+            for node, scope in owner.scope.frame.resolver.body(owner).definitions
+            if not isinstance(node, ast.ClassDef) and node.args.args
+        ]
+        initialisers = [
+            function for function in functions if getattr(function.node, "name", "") == "__init__"
+        ]
+        for function in dict.fromkeys(initialisers + functions):
+            if _decorators(function).isdisjoint({"staticmethod", "classmethod"}):
+                arguments = instance.arguments if function in initialisers[:1] else UNSEEN
+                instance.methods.append(enter(bind(function, instance.of, instance), arguments))
+    return instance.methods
+
+
+def _decorators(function: Function) -> set[str]:
+    nodes = getattr(function.node, "decorator_list", ())
+    return {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}

@@ -1,0 +1,161 @@
+"""Finding the calls that a body makes, itself and through the project's other functions."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from studio.scan.resolver import classes
+from studio.scan.resolver.expressions import rounds
+from studio.scan.resolver.functions import UNSEEN, can_enter, enter
+from studio.scan.resolver.scopes import Frame, Scope
+from studio.scan.resolver.values import Arguments, Class, Function, Instance, Value, options
+
+
+class Site(NamedTuple):
+    """A call in the source, with the names as they stand there."""
+
+    node: ast.Call
+    scope: Scope
+    awaited: bool = False
+
+    @property
+    def file(self) -> str:
+        return self.scope.module.path
+
+    @property
+    def line(self) -> int:
+        """In a chain of calls, the line of this link."""
+        return self.node.func.end_lineno or self.node.lineno
+
+    @property
+    def method(self) -> str | None:
+        return self.node.func.attr if isinstance(self.node.func, ast.Attribute) else None
+
+    def callee(self) -> Value:
+        return self.scope.evaluate(self.node.func)
+
+    def receiver(self) -> Value:
+        """The object whose method is called."""
+        function = self.node.func
+        return self.scope.evaluate(function.value) if isinstance(function, ast.Attribute) else None
+
+    def arguments(self) -> Arguments:
+        return self.scope.frame.resolver.arguments(self.node, self.scope)
+
+    def references(self) -> Iterator[ast.expr]:
+        """The arguments that are names or attributes, and so may hand an object on."""
+        for argument in (*self.node.args, *(keyword.value for keyword in self.node.keywords)):
+            if isinstance(argument, ast.Name | ast.Attribute):
+                yield argument
+
+
+Trace = list[tuple[Frame, list[Site]]]
+
+
+def sites(frame: Frame) -> list[Site]:
+    """The calls in one body, inner ones first."""
+    found: list[Site] = []
+    for node, scope in frame.expressions:
+        _collect(node, scope, found)
+    return found
+
+
+def _collect(node: ast.AST, scope: Scope, found: list[Site], awaited: bool = False) -> None:
+    kind = type(node)
+    if kind is ast.Name or kind is ast.Constant:
+        return
+    if isinstance(node, ast.Attribute | ast.Await | ast.keyword):
+        _collect(node.value, scope, found, kind is ast.Await)
+    elif isinstance(node, ast.Call):
+        for child in (node.func, *node.args, *node.keywords):
+            _collect(child, scope, found)
+        found.append(Site(node, scope, awaited))
+    elif isinstance(node, ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp):
+        _collect(node.generators[0].iter, scope, found)
+        parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        parts += [test for generator in node.generators for test in generator.ifs]
+        if any(isinstance(inner, ast.Call) for part in parts for inner in ast.walk(part)):
+            for inner in rounds(node.generators, scope):
+                for part in parts:
+                    _collect(part, inner, found)
+    elif isinstance(node, ast.Lambda):
+        found += sites(enter(Function(node, scope), UNSEEN, scope.frame))
+    else:
+        for child in ast.iter_child_nodes(node):
+            _collect(child, scope, found)
+
+
+def trace(start: Frame, follows: Callable[[Site], bool], limit: int = 200) -> Trace:
+    """The body and those of the functions that it calls, as far as `follows` finds a call worth entering."""
+    traced: Trace = [(start, sites(start))]
+    for frame, calls in traced:
+        for site in filter(follows, calls):
+            for callee in options(site.callee()):
+                arguments = site.arguments()
+                if isinstance(callee, Class):
+                    callee = classes.class_attribute(callee, "__init__", Instance(callee, arguments))
+                if isinstance(callee, Function) and can_enter(callee, frame) and len(traced) < limit:
+                    inner = enter(callee, arguments, frame)
+                    traced.append((inner, sites(inner)))
+    return traced
+
+
+def trace_module(module: Frame, marker: re.Pattern[str], follows: Callable[[Site], bool]) -> Trace:
+    """The module's own code, and each of its functions whose text matches `marker`.
+
+    A function that is called in sight is read with the arguments of those calls; any other, without.
+    """
+    text = module.module.text
+    marked, line, position = [], 1, 0
+    for match in marker.finditer(text):
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        marked.append(line)
+
+    def is_marked(node: ast.stmt) -> bool:
+        index = bisect_left(marked, node.lineno)
+        return index < len(marked) and marked[index] <= (node.end_lineno or 0)
+
+    names = {node.name for node in _definitions(module.module.tree.body) if is_marked(node)}
+
+    def is_worthwhile(site: Site) -> bool:
+        return (site.method or getattr(site.node.func, "id", None)) in names or follows(site)
+
+    traces = [trace(module, is_worthwhile)]
+    started: set[ast.AST] = set()
+    for traced in traces:
+        for frame, _ in traced:
+            for function in _functions(frame, is_marked) if frame.module is module.module else ():
+                if function.node not in started:
+                    started.add(function.node)
+                    traces.append(trace(enter(function, UNSEEN), is_worthwhile))
+    kept: list[Trace] = []
+    for index, traced in enumerate(traces):
+        others = (frame for other in (*kept, *traces[index + 1 :]) for frame, _ in other[1:])
+        if not any(frame.node is traced[0][0].node for frame in others):
+            kept.append(traced)
+    return [body for traced in kept for body in traced]
+
+
+def _definitions(body: list[ast.stmt]) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+    for node in body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node
+            yield from _definitions(node.body)
+
+
+def _functions(
+    frame: Frame, wanted: Callable[[ast.stmt], bool], instance: Instance | None = None
+) -> Iterator[Function]:
+    for node, scope in frame.definitions:
+        if not wanted(node):
+            continue
+        if isinstance(node, ast.ClassDef):
+            cls = Class(node, scope)
+            yield from _functions(frame.resolver.body(cls), wanted, Instance(cls, UNSEEN))
+        elif instance:
+            yield classes.bind(Function(node, scope), instance.of, instance)
+        else:
+            yield Function(node, scope)

@@ -1,0 +1,213 @@
+"""What an expression can stand for. Text, numbers and None are themselves; any sequence is a tuple."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
+
+if TYPE_CHECKING:
+    from studio.scan.resolver.scopes import Frame, Scope
+
+MAX_OPTIONS = 64
+MAX_ITEMS = 1_000
+
+
+class Unknown(Enum):
+    UNKNOWN = "unknown"
+
+
+UNKNOWN: Final = Unknown.UNKNOWN
+
+
+class Lazy:
+    """A value worked out on first use. One that depends on itself is unknown."""
+
+    __slots__ = ("_compute", "_value", "running")
+
+    def __init__(self, compute: Callable[[], Value] | None, value: Value = UNKNOWN) -> None:
+        self._compute = compute
+        self._value = value
+        self.running = False
+
+    def get(self) -> Value:
+        if compute := self._compute:
+            self._compute, self.running = None, True
+            try:
+                self._value = compute()
+            except RecursionError:
+                self._value = UNKNOWN
+            self.running = False
+        return self._value
+
+
+def known(value: Value) -> Lazy:
+    return Lazy(None, value)
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """Which option it is depends on a branch taken at run time."""
+
+    options: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    entries: tuple[tuple[Value, Lazy], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    """A dotted name from an absolute import: a module, or anything in a library."""
+
+    dotted: str
+    importer: str = field(default="", compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.dotted.rpartition(".")[2]
+
+    def within(self, package: str) -> bool:
+        return self.dotted == package or self.dotted.startswith(package + ".")
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """A module of the project, by its path without `.py`."""
+
+    path: str
+
+
+FunctionNode: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    node: FunctionNode
+    scope: Scope
+    bound: tuple[Lazy, ...] = ()
+    """Leading arguments that are already given: `self`, or those of a `partial`."""
+    keywords: tuple[tuple[str, Lazy], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    node: ast.ClassDef
+    scope: Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Arguments:
+    positional: tuple[Lazy, ...] = ()
+    keywords: tuple[tuple[str, Lazy], ...] = ()
+    open: bool = False
+    """More may come from a `*` or `**` that could not be read."""
+
+    def get(self, index: int | None, *names: str, default: Value = None) -> Value:
+        for keyword, value in self.keywords:
+            if keyword in names:
+                return value.get()
+        if index is not None and index < len(self.positional):
+            return self.positional[index].get()
+        return UNKNOWN if self.open else default
+
+
+@dataclass(slots=True, eq=False)
+class Instance:
+    of: Class
+    arguments: Arguments
+    methods: list[Frame] | None = None
+    """Each method's body, walked when an attribute is first looked for."""
+
+
+@dataclass(frozen=True, slots=True)
+class EnumMember:
+    name: str
+    value: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """The result of calling something outside the project."""
+
+    callee: Symbol | Member
+    node: ast.Call
+    scope: Scope
+    arguments: Arguments = field(compare=False)
+
+    @property
+    def file(self) -> str:
+        return self.scope.module.path
+
+    def is_to(self, package: str, *names: str) -> bool:
+        callee = self.callee
+        return isinstance(callee, Symbol) and callee.name in names and callee.within(package)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """An attribute of a value whose class is outside the project."""
+
+    owner: Value
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Generic:
+    """A subscripted type, such as `Literal["a"]`, by the last part of its name."""
+
+    name: str
+    arguments: tuple[Value, ...]
+
+
+Value: TypeAlias = (
+    "str | int | float | tuple[Any, ...] | Unknown | OneOf | Table | Symbol | Package | Function"
+    " | Class | Instance | EnumMember | Call | Member | Generic | None"
+)
+"""The items of a tuple are values too. Saying so makes the type recursive, which stalls mypy."""
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, OneOf) else (value,)
+
+
+def one_of(values: Iterable[Value]) -> Value:
+    found = list(dict.fromkeys(option for value in values for option in options(value)))
+    if len(found) > MAX_OPTIONS:
+        return UNKNOWN
+    if len(found) > 1:
+        # A collection that some branches add to counts as its fullest form.
+        found = [value for value in found if not any(_extends(other, value) for other in found)]
+    if len(found) == 1:
+        return found[0]
+    return OneOf(tuple(found)) if found else UNKNOWN
+
+
+def _extends(longer: Value, shorter: Value) -> bool:
+    if isinstance(longer, Table) and isinstance(shorter, Table):
+        size = len(shorter.entries)
+        return len(longer.entries) > size and longer.entries[:size] == shorter.entries
+    if isinstance(longer, tuple) and isinstance(shorter, tuple):
+        return len(longer) > len(shorter) and longer[: len(shorter)] == shorter
+    return False
+
+
+def plain(value: Value) -> Value:
+    return value.value if isinstance(value, EnumMember) else value
+
+
+def text(value: Value) -> str | None:
+    value = plain(value)
+    return value if isinstance(value, str) else None
+
+
+def leaves(value: Value) -> list[Value]:
+    """Every single value in nested sequences and options."""
+    if isinstance(value, OneOf):
+        value = value.options
+    if isinstance(value, tuple):
+        return [leaf for item in value for leaf in leaves(item)]
+    return [value]

@@ -1,0 +1,149 @@
+"""The text and syntax tree of each file that a reader needs, parsed once per version."""
+
+import ast
+import warnings
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
+from importlib.util import decode_source
+from typing import Protocol
+
+from studio.graph.model import Problem
+from studio.scan.tree import MAX_FILE_BYTES
+
+_MAX_EXCERPT = 400
+
+
+class Files(Protocol):
+    """Where sources come from."""
+
+    def __contains__(self, path: str) -> bool: ...
+    def read(self, path: str) -> bytes: ...
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Module:
+    path: str
+    text: str
+    lines: list[str]
+    tree: ast.Module
+
+    def excerpt(self, node: ast.expr) -> str:
+        """The source text of an expression, without the indentation of its statement."""
+        lines = self.lines[node.lineno - 1 : node.end_lineno]
+        indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+        lines[-1] = lines[-1].encode()[: node.end_col_offset].decode()
+        lines[0] = lines[0].encode()[node.col_offset :].decode()
+        text = "\n".join(line.removeprefix(indent) for line in lines)
+        return text if len(text) <= _MAX_EXCERPT else text[:_MAX_EXCERPT] + "…"
+
+
+class Sources:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.problems: dict[str, Problem] = {}
+        self.by_name: defaultdict[str, set[str]] = defaultdict(set)
+        """Python files by the last part of their module's name."""
+        self._data: dict[str, bytes] = {}
+        self._modules: dict[str, Module | None] = {}
+        self._last_good: dict[str, Module] = {}
+
+    def load(self, path: str) -> bytes | None:
+        """The bytes of a file, or None when it is gone or skipped."""
+        if path not in self.files:
+            return None
+        try:
+            data = self.files.read(path)
+        except OSError as error:
+            self.skip(path, f"it cannot be read ({error.strerror})")
+            return None
+        if len(data) > MAX_FILE_BYTES:
+            self.skip(path, f"it is larger than {MAX_FILE_BYTES:,} bytes")
+        elif b"\0" in data:
+            self.skip(path, "it is binary, or saved as UTF-16 (Python needs UTF-8)")
+        elif printable(path) != path:
+            self.skip(path, "its name is not valid UTF-8")
+        else:
+            return data
+        return None
+
+    def reload(self, path: str) -> tuple[bool, bytes | None]:
+        """Whether the file differs from the version in use, and its bytes."""
+        problem = self.problems.pop(path, None)
+        data = self.load(path)
+        if data is not None and data == self._data.get(path):
+            if problem:
+                self.problems[path] = problem
+            return False, data
+        self._data.pop(path, None)
+        self._modules.pop(path, None)
+        if data is None:
+            self._last_good.pop(path, None)
+        if path.endswith(".py"):
+            namesakes = self.by_name[module_name(path)]
+            (namesakes.add if path in self.files else namesakes.discard)(path)
+        return True, data
+
+    def keep(self, path: str, data: bytes) -> None:
+        self._data[path] = data
+
+    def data(self, path: str) -> bytes | None:
+        if path not in self._data and (data := self.load(path)) is not None:
+            self.keep(path, data)
+        return self._data.get(path)
+
+    def module(self, path: str) -> Module | None:
+        """A file that has stopped parsing gives its last good version."""
+        if path not in self._modules:
+            data = self.data(path)
+            self._modules[path] = None if data is None else self._parse(path, data)
+        return self._modules[path]
+
+    def drop_unused(self, used: Container[str]) -> None:
+        """Lets go of the files that no reading needs any more, and of their syntax errors."""
+        for path in [path for path in self._data if path not in used]:
+            del self._data[path]
+            self._modules.pop(path, None)
+            self._last_good.pop(path, None)
+            self.problems.pop(path, None)
+
+    def is_broken(self, path: str) -> bool:
+        return path in self.problems and self.problems[path].code == "syntax_error"
+
+    def skip(self, path: str, reason: str) -> None:
+        message = f"This file is left off the map: {reason}."
+        self.problems[path] = Problem("file_skipped", message, printable(path), 1, "warning")
+
+    def _parse(self, path: str, data: bytes) -> Module | None:
+        try:
+            text = decode_source(data)
+            module = Module(path, text, text.split("\n"), parse(text))
+        except SyntaxError as error:
+            reason, line = error.msg, error.lineno or 1
+        except UnicodeDecodeError as error:
+            reason, line = f"it is not valid {error.encoding}", data.count(b"\n", 0, error.start) + 1
+        except (RecursionError, MemoryError):
+            self.skip(path, "it is nested too deeply")
+            return None
+        else:
+            # An editor may empty a file just before it writes the new text.
+            if data:
+                self._last_good[path] = module
+            return module
+        self.problems[path] = Problem("syntax_error", f"This file does not parse: {reason}.", path, line)
+        return self._last_good.get(path)
+
+
+def parse(text: str) -> ast.Module:
+    # The compiler's warnings are about the user's code, and must not become errors here.
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
+
+
+def module_name(path: str) -> str:
+    return path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2]
+
+
+def printable(text: str) -> str:
+    """Without lone surrogates, which JSON encoders refuse."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
