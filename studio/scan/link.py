@@ -100,7 +100,8 @@ class Linker:
         if (agent := found.agent) is None:
             return _Linked(None, (), found.problems)
         own_id = self._ids[key]
-        edges, problems = [], list(found.problems)
+        edges: list[Edge] = []
+        problems = list(found.problems)
 
         def link_call(call: CallSite) -> CallSite:
             kind = _EDGE_KINDS.get(call.capability)

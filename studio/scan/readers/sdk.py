@@ -133,7 +133,8 @@ def _assemble(parts: Sequence[Part]) -> Found:
     problems = list(declaration.problems)
     steps: dict[str, DeclaredStep] = {}
     declared = [part for part in parts if isinstance(part, DeclaredStep)]
-    for part in sorted(declared, key=lambda part: (part.step.file != agent.file, part.step.file)):
+    home = agent.file
+    for part in sorted(declared, key=lambda part: (part.step.file != home, part.step.file)):
         step, first = part.step, steps.setdefault(part.step.name, part).step
         if (first.file, first.line) != (step.file, step.line):
             message = (

@@ -98,7 +98,7 @@ def _faults(
     elif directive.is_to(PACKAGE, "fail") and not step.can_fail:
         yield "fails the run", "can_fail=True"
     elif directive.is_to(PACKAGE, "pause_until_signal"):
-        awaited = directive.arguments.get(0, "name", "signal")
+        awaited = directive.arguments.get(0, "signal")
         is_child = isinstance(awaited, Call) and _capability(awaited.callee) == "agents.launch"
         signal = RUN_FINISHED if is_child else text(awaited)
         if not pauses or (signal and step.pause and signal != step.pause):

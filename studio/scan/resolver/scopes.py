@@ -35,6 +35,7 @@ class Frame:
         self.log: list[str] = []
         """Each name, as it was bound. A position in this list is a moment in the body."""
         self.history: dict[str, list[tuple[int, Lazy | None]]] = {}
+        self.assigned_to: dict[ast.expr, str | None] = {}
         self.stars: list[Value] = []
         self.expressions: list[tuple[ast.expr, Scope]] = []
         self.returns: list[tuple[ast.expr, Scope]] = []

@@ -68,6 +68,7 @@ class _Walk:
         match node:
             case ast.Assign():
                 value = self.note(node.value)
+                frame.assigned_to[node.value] = variable(node.targets[0])
                 for target in node.targets:
                     assign(frame, target, value)
             case ast.Expr():
@@ -93,6 +94,7 @@ class _Walk:
             case ast.Import() | ast.ImportFrom():
                 self.imports(node)
             case ast.AnnAssign(value=ast.expr() as expression):
+                frame.assigned_to[expression] = variable(node.target)
                 assign(frame, node.target, self.note(expression))
             case ast.AugAssign():
                 self.note(node.value)
