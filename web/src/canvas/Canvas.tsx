@@ -79,13 +79,14 @@ export function Canvas({ project, map, agent }: { project: Project; map: AgentMa
           {agent.stale && <StaleNotice project={project} map={map} agent={agent} />}
           {runError && <Notice>{runError.message}</Notice>}
         </div>
-        {step && (
+        {step && frame && (
           <StepCard
             key={step.name}
             project={project}
             map={map}
             agent={agent}
             step={step}
+            frame={frame}
             progress={path?.steps.get(step.name)}
             onOpenChild={open}
             onClose={closeCard}

@@ -1,6 +1,7 @@
 import { ArrowRight, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Agent, AgentMap, CallSite, Project, Step } from "../api/types";
+import type { Size } from "../graph/geometry";
 import { count } from "../lib/text";
 import { ProblemList } from "../project/ProblemList";
 import { navigate } from "../route/route";
@@ -12,19 +13,21 @@ import styles from "./StepCard.module.css";
 import { StepSource } from "./StepSource";
 import { traitsOf } from "./traits";
 
-export const CARD_WIDTH = 400;
+/** Wide enough for a line of code, where that leaves room for the graph. */
+export const cardWidth = (frame: Size) => Math.max(340, Math.min(620, frame.width * 0.46));
 
 interface Props {
   project: Project;
   map: AgentMap;
   agent: Agent;
   step: Step;
+  frame: Size;
   progress: StepProgress | undefined;
   onOpenChild(id: string): void;
   onClose(): void;
 }
 
-export function StepCard({ project, map, agent, step, progress, onOpenChild, onClose }: Props) {
+export function StepCard({ project, map, agent, step, frame, progress, onOpenChild, onClose }: Props) {
   const problems = map.problems.filter(
     ({ file, line }) => file === step.file && line >= step.line && line <= step.end_line,
   );
@@ -32,7 +35,7 @@ export function StepCard({ project, map, agent, step, progress, onOpenChild, onC
   const last = progress?.attempts.at(-1);
 
   return (
-    <section className={styles.card} style={{ width: CARD_WIDTH }} aria-label={`Step ${step.name}`}>
+    <section className={styles.card} style={{ width: cardWidth(frame) }} aria-label={`Step ${step.name}`}>
       <div className={styles.header}>
         <h3>{step.name}</h3>
         {traitsOf(step, agent).map(({ label, icon }) => (

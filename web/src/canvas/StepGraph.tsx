@@ -2,12 +2,12 @@ import { useMemo, useState } from "react";
 import type { Agent, Project, Step } from "../api/types";
 import type { Size } from "../graph/geometry";
 import { Links } from "../graph/Links";
-import type { Link } from "../graph/links";
+import type { Link } from "../graph/mergeLinks";
 import { useAdditions } from "../graph/useAdditions";
 import { Viewport } from "../graph/Viewport";
 import { chooseShape, type Shapes } from "./arrange";
 import type { RunPath } from "./path";
-import { CARD_WIDTH } from "./StepCard";
+import { cardWidth } from "./StepCard";
 import { StepNode } from "./StepNode";
 
 interface Props {
@@ -45,7 +45,7 @@ export function StepGraph({ project, agent, shapes, frame, path, picked, onPick,
       layout={layout}
       start={layout.nodes.get(first)}
       picked={picked}
-      coveredRight={CARD_WIDTH}
+      coveredRight={cardWidth(frame)}
       onClear={() => onPick(null)}
     >
       <Links

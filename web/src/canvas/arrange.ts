@@ -3,8 +3,8 @@ import type { Agent, Transition } from "../api/types";
 import { fitScale } from "../graph/camera";
 import type { Size } from "../graph/geometry";
 import { type Layout, layered } from "../graph/layered";
-import { type Link, mergeLinks } from "../graph/links";
 import { textWidth } from "../graph/measure";
+import { type Link, mergeLinks } from "../graph/mergeLinks";
 import { traitsOf } from "./traits";
 
 const NODE = { height: 34, minWidth: 96, padding: 30, perIcon: 20 };

@@ -1,5 +1,5 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { CircleStop, Plus, Trash2, X } from "lucide-react";
+import { Plus, Power, Trash2, X } from "lucide-react";
 import { useEffect, useState } from "react";
 import type { Project, SessionInfo } from "../api/types";
 import { classes } from "../lib/classes";
@@ -53,12 +53,7 @@ export function Dock({ project, sessions, shown }: Props) {
           </Menu>
           <div className={styles.verbs}>
             {shown.status === "running" ? (
-              <IconButton
-                icon={CircleStop}
-                label="End session"
-                size="small"
-                onClick={() => endSession(shown)}
-              />
+              <IconButton icon={Power} label="End session" size="small" onClick={() => endSession(shown)} />
             ) : (
               <IconButton
                 icon={Trash2}

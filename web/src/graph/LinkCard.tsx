@@ -4,7 +4,7 @@ import { Badge } from "../ui/Badge";
 import { SourceLink } from "../ui/SourceLink";
 import type { Point } from "./geometry";
 import styles from "./LinkCard.module.css";
-import type { Link } from "./links";
+import type { Link } from "./mergeLinks";
 
 const ROOM = { width: 380, height: 160 };
 

@@ -5,7 +5,7 @@ import styles from "./Graph.module.css";
 import { arrowPaths, boxStyle, type Point } from "./geometry";
 import { LinkCard } from "./LinkCard";
 import type { Layout, LinkRoute } from "./layered";
-import type { Link } from "./links";
+import type { Link } from "./mergeLinks";
 
 const SHOW_MS = 150;
 const HIDE_MS = 200;

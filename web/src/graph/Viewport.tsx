@@ -45,7 +45,11 @@ export function Viewport({ label, layout, start, picked, coveredRight, onClear, 
 
   const revealPicked = useEffectEvent((enlarge: boolean) => {
     const box = layout.nodes.get(picked ?? "");
-    if (box) camera.current?.reveal(box, { coveredRight, enlarge });
+    if (!box) return;
+    // The rest of the graph comes out from under the panel too, as far as it can.
+    if (coveredRight && camera.current?.isFollowing)
+      camera.current.reveal({ ...box, x: 0, width }, { coveredRight });
+    camera.current?.reveal(box, { coveredRight, enlarge });
   });
   const follow = useEffectEvent(() => {
     if (!camera.current?.isFollowing) return;

@@ -6,13 +6,15 @@ const MARGIN = 20;
 const SCALES: [number, number] = [0.02, 2];
 /** Below this, names cannot be read. */
 const READABLE = 0.6;
+/** For a graph that would look lost at its natural size. */
+const ENLARGED = 1.2;
 const LINE_PIXELS = 16;
 
-/** The largest scale, up to natural size, at which all of `content` shows. */
-export function fitScale(content: Size, frame: Size): number {
+/** The largest scale, up to `most`, at which all of `content` shows. */
+export function fitScale(content: Size, frame: Size, most = 1): number {
   const across = (frame.width - 2 * MARGIN) / content.width;
   const down = (frame.height - 2 * MARGIN) / content.height;
-  return Math.max(SCALES[0], Math.min(1, across, down));
+  return Math.max(SCALES[0], Math.min(most, across, down));
 }
 
 /** How far to move the span from `start` to `end` to bring it within `room`. */
@@ -61,7 +63,8 @@ export class Camera {
   /** Shows all of `content`. If that would be unreadable and there is a `start`, shows that part instead. */
   fit(content: Size, { start, glide = false }: { start?: Box; glide?: boolean } = {}) {
     const { width, height } = this.size();
-    const k = fitScale(content, { width, height });
+    const isSmall = fitScale(content, { width: width * 0.7, height: height * 0.7 }, ENLARGED) === ENLARGED;
+    const k = isSmall ? ENLARGED : fitScale(content, { width, height });
     this.isFollowing = true;
     this.world.toggleAttribute("data-glide", glide);
     if (!start || k >= READABLE) {
@@ -83,6 +86,7 @@ export class Camera {
     const { x, y, k } = zoomTransform(this.frame);
     const { width, height } = this.size();
     const room = width - coveredRight > box.width * k + 2 * MARGIN ? width - coveredRight : width;
+    if (box.width * k > room) return;
     if (enlarge && k < READABLE / 2) {
       this.takeOver(true);
       return this.set(1, room / 2 - centre(box).x, height / 2 - centre(box).y);

@@ -52,6 +52,7 @@ export async function layered(
       "elk.separateConnectedComponents": "false",
       "elk.layered.thoroughness": isLarge ? "1" : "10",
       "elk.layered.nodePlacement.strategy": isLarge ? "BRANDES_KOEPF" : "NETWORK_SIMPLEX",
+      "elk.layered.mergeEdges": String(isLarge),
       "elk.spacing.edgeEdge": "14",
       "elk.spacing.edgeNode": "16",
       "elk.spacing.nodeSelfLoop": "18",

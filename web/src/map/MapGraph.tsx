@@ -3,7 +3,7 @@ import type { AgentMap, Problem, Project } from "../api/types";
 import { boxStyle } from "../graph/geometry";
 import { LayoutFailure } from "../graph/LayoutFailure";
 import { Links } from "../graph/Links";
-import type { Link } from "../graph/links";
+import type { Link } from "../graph/mergeLinks";
 import { useAdditions } from "../graph/useAdditions";
 import { useLayout } from "../graph/useLayout";
 import { Viewport } from "../graph/Viewport";
@@ -37,7 +37,9 @@ function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }
   const agents = useMemo(() => new Map(map.agents.map((agent) => [agent.id, agent])), [map]);
   const added = useAdditions(useMemo(() => [...layout.nodes.keys(), ...layout.links.keys()], [layout]));
   const problems = worstProblems(map.problems);
-  const [first] = layout.nodes.keys();
+  const [first = ""] = layout.nodes.keys();
+  // A large map opens as an overview, unless it is so tall that an overview would be a smear.
+  const isSliver = layout.height > 4 * layout.width;
   const tabStop = picked && agents.has(picked) ? picked : first;
   const toneOf = (link: Link) => {
     if (added.has(link.id)) return "added";
@@ -45,7 +47,13 @@ function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }
   };
 
   return (
-    <Viewport label="Agent Map" layout={layout} picked={picked} onClear={() => navigate({ pick: null })}>
+    <Viewport
+      label="Agent Map"
+      layout={layout}
+      start={isSliver ? layout.nodes.get(first) : undefined}
+      picked={picked}
+      onClear={() => navigate({ pick: null })}
+    >
       {layout.systems.map(({ key, name, size, box }) => (
         <div key={key} className={styles.system} style={boxStyle(box)}>
           <h2 className={styles.title}>

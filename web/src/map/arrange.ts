@@ -2,8 +2,8 @@ import type { Agent, AgentMap } from "../api/types";
 import { runElk } from "../graph/elk";
 import { type Box, type Size, shifted } from "../graph/geometry";
 import { boxOf, type Layout, layered } from "../graph/layered";
-import { type Link, mergeLinks } from "../graph/links";
 import { textWidth } from "../graph/measure";
+import { type Link, mergeLinks } from "../graph/mergeLinks";
 import { count } from "../lib/text";
 
 const NODE = { height: 52, minWidth: 176, aroundName: 84 };

@@ -1,6 +1,5 @@
 import {
   CircleAlert,
-  CircleStop,
   Code,
   FolderMinus,
   FolderOpen,
@@ -9,6 +8,7 @@ import {
   List,
   Play,
   Plus,
+  Power,
   RefreshCw,
   SquareTerminal,
   Trash2,
@@ -93,7 +93,7 @@ function sessionVerbs(session: SessionInfo): Command[] {
   const more = { detail: session.title, ...sought };
   return [
     session.status === "running"
-      ? verb(CircleStop, "End session", () => endSession(session), more)
+      ? verb(Power, "End session", () => endSession(session), more)
       : verb(Trash2, "Remove session", () => removeSession(session), more),
     ...PLACES.map(({ place, label, icon }) =>
       verb(icon, `Terminal: ${label}`, () => moveDock(place), sought),

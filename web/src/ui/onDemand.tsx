@@ -8,6 +8,7 @@ export function onDemand<Props extends object>(
   fallback: ReactNode = <Loading label="Loading…" />,
 ) {
   const result = createStore<{ Component: ComponentType<Props> } | { error: unknown } | null>(null);
+  // biome-ignore lint/correctness/noComponentHookFactories: it is called once for each part, at module level.
   return function OnDemand(props: Props) {
     const loaded = useStore(result);
     useEffect(() => {
