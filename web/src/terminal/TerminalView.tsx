@@ -51,7 +51,7 @@ export default function TerminalView({ sessionId, active }: { sessionId: string;
   }, [viewer, active]);
 
   return (
-    <div className={styles.view} data-terminal>
+    <div className={styles.view}>
       <div ref={host} className={styles.screen} />
       {viewer && <ConnectionStatus viewer={viewer} />}
       <div className={styles.corner}>

@@ -1,15 +1,15 @@
 import type { Terminal } from "@xterm/xterm";
+import { IS_MAC } from "../lib/keys";
 import { copy } from "./clipboard";
 
-const isMac = navigator.userAgent.includes("Mac");
 /** Alt+Enter, which coding agents take as a new line within the prompt. */
 const NEWLINE = "\x1b\r";
 
-export const FIND_SHORTCUT = isMac ? "⌘F" : "Ctrl+Shift+F";
+export const FIND_SHORTCUT = IS_MAC ? "⌘F" : "Ctrl+Shift+F";
 
 /** The letter of a shortcut. Plain Ctrl belongs to the program, so it is Cmd, or Ctrl with Shift. */
 export function shortcutOf(event: KeyboardEvent): string | null {
-  const held = isMac ? event.metaKey : event.ctrlKey && event.shiftKey;
+  const held = IS_MAC ? event.metaKey : event.ctrlKey && event.shiftKey;
   return held && !event.altKey ? event.key.toLowerCase() : null;
 }
 
