@@ -107,6 +107,12 @@ function Legend({ agent }: { agent: Agent }) {
           {label}
         </li>
       ))}
+      {agent.transitions.some((each) => each.kind === "conditional") && (
+        <li>
+          <span className={styles.dashes} />
+          Conditional
+        </li>
+      )}
     </ul>
   );
 }

@@ -46,7 +46,7 @@ export function StepCard({ project, map, agent, step, frame, progress, onOpenChi
         <IconButton className={styles.close} icon={X} label="Close the step" size="small" onClick={onClose} />
       </div>
       <div className={styles.body}>
-        {step.description && <p className={styles.description}>{step.description}</p>}
+        {step.description && <p className={styles.description}>{step.description.split("\n\n")[0]}</p>}
         {problems.length > 0 && <ProblemList project={project} problems={problems} />}
         {progress && last && (
           <Part title="In the picked run">

@@ -2,31 +2,41 @@ import type { LayoutOptions } from "elkjs/lib/elk-api";
 import type { Agent, Transition } from "../api/types";
 import { fitScale } from "../graph/camera";
 import type { Size } from "../graph/geometry";
-import { type Layout, layered } from "../graph/layered";
+import { isSound, type Layout, layered, wrapped } from "../graph/layered";
 import { textWidth } from "../graph/measure";
 import { type Link, mergeLinks } from "../graph/mergeLinks";
 import { traitsOf } from "./traits";
 
-const NODE = { height: 34, minWidth: 96, padding: 30, perIcon: 20 };
+const NODE = { minWidth: 96, padding: 30, perIcon: 20 };
 /** Beyond this many steps no shape fits a screen, so only the first is laid out. */
 const MOST_STEPS_TO_FIT = 60;
-/** A shape gives way only to one that shows this much larger. */
+/** Where no shape fits, the one on screen gives way only to one that is this much better. */
 const CLEAR_GAIN = 1.15;
 
-const gaps = (between: number, within: number) => ({
+const flow = (direction: "DOWN" | "RIGHT", between: number): LayoutOptions => ({
+  "elk.direction": direction,
   "elk.layered.spacing.nodeNodeBetweenLayers": String(between),
-  "elk.spacing.nodeNode": String(within),
+  "elk.layered.spacing.edgeNodeBetweenLayers": String(between / 2),
+  "elk.spacing.nodeNode": "28",
 });
-const DOWN = { "elk.direction": "DOWN", ...gaps(24, 28) };
-const RIGHT = { "elk.direction": "RIGHT", ...gaps(28, 24) };
-const WRAPPED = { "elk.layered.wrapping.strategy": "MULTI_EDGE" };
+
+interface Shape {
+  options: LayoutOptions;
+  nodeHeight: number;
+  /** Labels take a layer each. Without them, they still show on hover and on the step's card. */
+  hidesLabels?: boolean;
+  /** How well it reads, beside a plain shape at the same scale. */
+  merit?: number;
+}
+
 /** In order of preference. */
-const SHAPES: LayoutOptions[] = [
-  { ...DOWN, ...gaps(34, 36) },
-  DOWN,
-  RIGHT,
-  { ...DOWN, ...WRAPPED, "elk.aspectRatio": "1.2" },
-  { ...RIGHT, ...WRAPPED, "elk.aspectRatio": "3" },
+const SHAPES: Shape[] = [
+  { options: flow("DOWN", 34), nodeHeight: 34 },
+  { options: flow("DOWN", 22), nodeHeight: 28 },
+  { options: flow("RIGHT", 30), nodeHeight: 34 },
+  { options: flow("DOWN", 22), nodeHeight: 28, hidesLabels: true },
+  { options: { ...flow("DOWN", 26), ...wrapped(1.2) }, nodeHeight: 30, merit: 0.8 },
+  { options: { ...flow("RIGHT", 28), ...wrapped(3) }, nodeHeight: 30, merit: 0.8 },
 ];
 
 export interface Shapes {
@@ -42,24 +52,29 @@ function labelOf(transitions: Transition[]): string | null {
 }
 
 export async function arrangeSteps(agent: Agent): Promise<Shapes> {
-  const sizes = new Map<string, Size>();
-  for (const step of agent.steps.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-    const width = textWidth(step.name, "name") + NODE.padding + NODE.perIcon * traitsOf(step, agent).length;
-    sizes.set(step.name, { width: Math.max(NODE.minWidth, width), height: NODE.height });
-  }
-  const links = mergeLinks(agent.transitions, new Set(sizes.keys()), labelOf);
-  const shapes = sizes.size > MOST_STEPS_TO_FIT ? [DOWN] : SHAPES;
-  const layouts = shapes.map((shape, index) => {
-    const layout = layered(sizes, links, agent.entry, shape);
-    return index ? layout.catch(() => null) : layout;
+  const widths = agent.steps
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .map((step) => {
+      const width = textWidth(step.name, "name") + NODE.padding + NODE.perIcon * traitsOf(step, agent).length;
+      return { name: step.name, width: Math.max(NODE.minWidth, width) };
+    });
+  const links = mergeLinks(agent.transitions, new Set(widths.map((each) => each.name)), labelOf);
+  const shapes = widths.length > MOST_STEPS_TO_FIT ? SHAPES.slice(0, 1) : SHAPES;
+  const layouts = shapes.map(({ options, nodeHeight: height, hidesLabels }, index) => {
+    const sizes = new Map(widths.map(({ name, width }) => [name, { width, height }]));
+    const shown = hidesLabels ? links.map((link) => ({ ...link, label: null })) : links;
+    const layout = layered(sizes, shown, agent.entry, options);
+    return index ? layout.then((made) => (isSound(made) ? made : null)).catch(() => null) : layout;
   });
   return { links, layouts: await Promise.all(layouts) };
 }
 
-/** The first shape that fits `frame` at full size, or else the one that shows largest. */
+/** The first shape that fits `frame` at full size, or else the one that reads best. */
 export function chooseShape({ layouts }: Shapes, frame: Size, current: number | null): number {
-  const scales = layouts.map((layout) => (layout ? fitScale(layout, frame) : 0));
-  const largest = Math.max(...scales);
-  const kept = current === null ? 0 : (scales[current] ?? 0);
-  return current !== null && kept * CLEAR_GAIN >= largest ? current : scales.indexOf(largest);
+  const scores = layouts.map((layout, index) =>
+    layout ? fitScale(layout, frame) * (SHAPES[index]?.merit ?? 1) : 0,
+  );
+  const best = Math.max(...scores);
+  const keeps = current !== null && best < 1 && (scores[current] ?? 0) * CLEAR_GAIN >= best;
+  return keeps ? current : scores.indexOf(best);
 }

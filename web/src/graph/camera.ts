@@ -8,6 +8,9 @@ const SCALES: [number, number] = [0.02, 2];
 const READABLE = 0.6;
 /** For a graph that would look lost at its natural size. */
 const ENLARGED = 1.2;
+/** Below this, detail gives way to larger titles. */
+const FAR = 0.35;
+const REST_MS = 300;
 const LINE_PIXELS = 16;
 
 /** The largest scale, up to `most`, at which all of `content` shows. */
@@ -26,6 +29,7 @@ function nudge(start: number, end: number, room: number): number {
 export class Camera {
   /** The user has not moved the view, so it may follow the graph and the frame as they change. */
   isFollowing = true;
+  private resting?: number;
   private readonly behaviour = zoom<HTMLElement, unknown>();
 
   constructor(
@@ -41,7 +45,8 @@ export class Camera {
       // A pinch sends small deltas and a mouse wheel large ones.
       .wheelDelta((event: WheelEvent) => Math.max(-0.3, Math.min(0.3, -pixels(event, event.deltaY) / 60)))
       .on("zoom", ({ transform: { x, y, k }, sourceEvent }: D3ZoomEvent<HTMLElement, unknown>) => {
-        if (sourceEvent) this.takeOver(false);
+        if (sourceEvent) this.steer();
+        world.toggleAttribute("data-far", k < FAR);
         world.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${k})`;
       });
     select(frame)
@@ -53,7 +58,7 @@ export class Camera {
           event.preventDefault();
           if (isZoom(event)) return;
           const { x, y, k } = zoomTransform(frame);
-          this.takeOver(false);
+          this.steer();
           this.set(k, x - pixels(event, event.deltaX), y - pixels(event, event.deltaY));
         },
         { passive: false },
@@ -87,7 +92,7 @@ export class Camera {
     const { width, height } = this.size();
     const room = width - coveredRight > box.width * k + 2 * MARGIN ? width - coveredRight : width;
     if (box.width * k > room) return;
-    if (enlarge && k < READABLE / 2) {
+    if (enlarge && k < FAR) {
       this.takeOver(true);
       return this.set(1, room / 2 - centre(box).x, height / 2 - centre(box).y);
     }
@@ -96,6 +101,14 @@ export class Camera {
     if (Math.hypot(dx, dy) < 2) return;
     this.world.toggleAttribute("data-glide", true);
     this.set(k, x + dx, y + dy);
+  }
+
+  /** The user's own hand moves the view. */
+  private steer() {
+    this.takeOver(false);
+    this.world.toggleAttribute("data-moving", true);
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.world.removeAttribute("data-moving"), REST_MS);
   }
 
   private takeOver(glide: boolean) {

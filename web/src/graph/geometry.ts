@@ -22,6 +22,16 @@ export function boxStyle({ x, y, width, height }: Box) {
   return { left: x, top: y, width, height };
 }
 
+/** Whether a route of level and upright lines passes through the inside of `box`. */
+export function crosses(points: Point[], box: Box): boolean {
+  const spans = (a: number, b: number, start: number, length: number) =>
+    Math.max(a, b) > start + 1 && Math.min(a, b) < start + length - 1;
+  return points.some((from, index) => {
+    const to = points[index + 1];
+    return to && spans(from.x, to.x, box.x, box.width) && spans(from.y, to.y, box.y, box.height);
+  });
+}
+
 const CORNER = 8;
 const ARROW_LENGTH = 7;
 const ARROW_HALF_WIDTH = 3.5;

@@ -1,6 +1,6 @@
 import type { ElkShape, LayoutOptions } from "elkjs/lib/elk-api";
 import { runElk } from "./elk";
-import type { Box, Point, Size } from "./geometry";
+import { type Box, crosses, type Point, type Size } from "./geometry";
 import { textWidth } from "./measure";
 import { executionOrder } from "./order";
 
@@ -41,6 +41,10 @@ export async function layered(
   const rank = (id: string) => ranks.get(id) ?? 0;
   // ELK breaks loops wherever that is cheapest, which can bury the entry. So it is given none.
   const isBack = (link: LinkShape) => rank(link.to) < rank(link.from);
+  const straightness = (link: LinkShape) => {
+    if (isBack(link)) return "0";
+    return rank(link.to) === rank(link.from) + 1 ? "20" : "2";
+  };
   const isLarge = sizes.size > LARGE_GRAPH;
 
   const result = await runElk({
@@ -64,7 +68,7 @@ export async function layered(
       id: `e${index}`,
       sources: [`n${rank(isBack(link) ? link.to : link.from)}`],
       targets: [`n${rank(isBack(link) ? link.from : link.to)}`],
-      layoutOptions: { "elk.layered.priority.straightness": isBack(link) ? "0" : "4" },
+      layoutOptions: { "elk.layered.priority.straightness": straightness(link) },
       labels: link.label
         ? [
             {
@@ -89,4 +93,15 @@ export async function layered(
     nodes: new Map([...ranks].map(([id, index]) => [id, boxOf(result.children?.[index] ?? {})])),
     links: new Map(links.map((link, index) => [link.id, routeOf(link, index)])),
   };
+}
+
+/** Options that fold a long graph into several rows or columns. Check the result with `isSound`. */
+export function wrapped(aspectRatio: number): LayoutOptions {
+  return { "elk.layered.wrapping.strategy": "MULTI_EDGE", "elk.aspectRatio": String(aspectRatio) };
+}
+
+/** Now and then, ELK's wrapping leads a route through a node. */
+export function isSound({ nodes, links }: Layout): boolean {
+  const boxes = [...nodes.values()];
+  return ![...links.values()].some(({ points }) => boxes.some((box) => crosses(points, box)));
 }

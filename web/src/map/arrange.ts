@@ -1,7 +1,7 @@
 import type { Agent, AgentMap } from "../api/types";
 import { runElk } from "../graph/elk";
 import { type Box, type Size, shifted } from "../graph/geometry";
-import { boxOf, type Layout, layered } from "../graph/layered";
+import { boxOf, isSound, type Layout, layered, wrapped } from "../graph/layered";
 import { textWidth } from "../graph/measure";
 import { type Link, mergeLinks } from "../graph/mergeLinks";
 import { count } from "../lib/text";
@@ -58,9 +58,8 @@ async function arrangePart(name: string | null, agents: Agent[], all: Link[]): P
   };
   let layout = await layered(sizes, links, roots, options);
   if (layout.width > WIDE_SYSTEM && layout.width > 4 * layout.height) {
-    const rows = { "elk.layered.wrapping.strategy": "MULTI_EDGE", "elk.aspectRatio": "2" };
-    const inOneRow = layout;
-    layout = await layered(sizes, links, roots, { ...options, ...rows }).catch(() => inOneRow);
+    const inRows = await layered(sizes, links, roots, { ...options, ...wrapped(2) }).catch(() => null);
+    if (inRows && isSound(inRows)) layout = inRows;
   }
   const title =
     name === null ? 0 : textWidth(name + count(agents.length, "agent"), "name") + SYSTEM.aroundTitle;
