@@ -4,15 +4,6 @@ import styles from "./fields.module.css";
 import { formatJson } from "./json";
 import type { Shape, ShapeOf } from "./shape";
 
-const EXAMPLES: Record<string, string> = {
-  date: "2030-12-31",
-  "date-time": "2030-12-31T09:30:00Z",
-  time: "09:30:00",
-  duration: "PT1H30M",
-  email: "name@example.com",
-  uri: "https://example.com",
-};
-
 interface Props<S = Shape> {
   shape: S;
   place: Place;
@@ -61,12 +52,10 @@ const rowsFor = (text: string) => text.split("\n", 12).length;
 
 /** Says what an empty box will send. */
 function placeholder(shape: Shape, value: unknown): string | undefined {
-  const format = shape.kind === "text" ? shape.format : undefined;
   if (value === undefined && shape.default != null && shape.default !== "") {
     return `Default: ${asText(shape.default)}`;
   }
-  if (value === null) return "None";
-  return format && EXAMPLES[format] && `Such as ${EXAMPLES[format]}`;
+  return value === null ? "None" : undefined;
 }
 
 function Choice({ shape, place, value, onChange, attributes }: Props<ShapeOf<"choice">>) {

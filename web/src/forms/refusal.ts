@@ -4,6 +4,17 @@ import { fits, type Problems, pathTo } from "./draft";
 import { isRecord, member } from "./json";
 import { ANY, type Shape } from "./shape";
 
+const MASK = "••••••••";
+
+/** The last input comes back with its secrets masked, and the mask must not be sent in their place. */
+export function maskedParts(value: unknown, path = ""): string[] {
+  if (typeof value === "string" && value.includes(MASK)) {
+    return [`${path || "input"}: A secret is masked here. Type it again in place of the dots.`];
+  }
+  if (!isRecord(value) && !Array.isArray(value)) return [];
+  return Object.entries(value).flatMap(([key, each]) => maskedParts(each, pathTo(path, key)));
+}
+
 export function locate(message: string, shape: Shape, draft: unknown): Problems {
   const problems = new Map<string, string>();
   // A reason may hold "; " itself, so only one that is followed by a path starts a new part.

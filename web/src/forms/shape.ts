@@ -54,6 +54,13 @@ const LIMITS: [keyword: string, say: (limit: unknown) => string][] = [
   ["pattern", (limit) => `matches ${limit}`],
 ];
 
+const EXAMPLES: Record<string, string> = {
+  date: "2030-12-31",
+  "date-time": "2030-12-31T09:30:00Z",
+  time: "09:30:00",
+  duration: "PT1H30M",
+};
+
 const text = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 export function shapeOf(root: Schema | null): Shape {
@@ -111,8 +118,9 @@ export function shapeOf(root: Schema | null): Shape {
 }
 
 function hintOf(schema: Schema, { kind }: Kind): string {
+  const format = text(schema.format) ?? "text";
   const names = {
-    text: text(schema.format) ?? "text",
+    text: EXAMPLES[format] ? `${format}, such as ${EXAMPLES[format]}` : format,
     number: text(schema.type),
     list: "list",
     json: schema.type ? `JSON ${schema.type}` : "JSON",

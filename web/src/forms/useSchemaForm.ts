@@ -2,7 +2,7 @@ import { useMemo, useState } from "react";
 import { ApiError } from "../api/client";
 import { fits, type Problems, settle, Typed, withDefaults } from "./draft";
 import { formatJson } from "./json";
-import { locate } from "./refusal";
+import { locate, maskedParts } from "./refusal";
 import { ANY, type Schema, type Shape, shapeOf } from "./shape";
 
 export type Mode = "form" | "json";
@@ -72,8 +72,10 @@ export function useSchemaForm(schema: Schema | null, initial: unknown): SchemaFo
     },
     read() {
       const { value, problems } = settle(draft);
-      show(problems);
-      return problems.size > 0 ? undefined : (value ?? null);
+      const masked = maskedParts(value);
+      const found = masked.length > 0 ? locate(masked.join("; "), shape, draft) : problems;
+      show(found);
+      return found.size > 0 ? undefined : (value ?? null);
     },
     refuse(error) {
       if (!(error instanceof ApiError && error.code === "invalid_input")) throw error;

@@ -25,7 +25,7 @@ export function InputDialog({ agent, contract, onStart, onClose }: Props) {
   return (
     <Dialog
       title={`Run ${agent.name}`}
-      description={`The input of ${agent.entry[0] ?? "its first step"}. Run locally will use it again.`}
+      description={"Run locally will use this input again next time."}
       width={560}
       onClose={onClose}
       onSubmit={start.run}

@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useMemo, useState } from "react";
-import { formatJson } from "../forms/json";
+import { formatJson, mayBeRounded } from "../forms/json";
 import { count } from "../lib/text";
 import { Button } from "../ui/Button";
 import { CopyButton } from "./CopyButton";
@@ -21,6 +21,7 @@ function cut(text: string, from: number, most: typeof CHUNK): number {
 
 export function JsonSection({ title, note, value }: { title: string; note?: string; value: unknown }) {
   const text = useMemo(() => formatJson(value), [value]);
+  const isRounded = useMemo(() => mayBeRounded(value), [value]);
   const [isWhole, setWhole] = useState(false);
   if (value === null) return <Section title={title} note="None" />;
 
@@ -30,7 +31,7 @@ export function JsonSection({ title, note, value }: { title: string; note?: stri
   return (
     <Section
       title={title}
-      note={note}
+      note={isRounded ? "Very large numbers may be rounded here" : note}
       actions={<CopyButton label={`Copy ${title.toLowerCase()}`} text={() => text} />}
     >
       <div className={styles.block}>

@@ -21,10 +21,12 @@ export function Logs({ lines }: { lines: LogLine[] }) {
       wanted ? lines.filter((line) => `${line.level} ${textOf(line)}`.toLowerCase().includes(wanted)) : lines,
     [lines, wanted],
   );
+  // The first paint has one chunk. The rest is drawn in the background, where a key press can cut in.
+  const most = useDeferredValue(shown.length, LINES_PER_CHUNK);
   if (lines.length === 0) return <Section title="Logs" note="None" />;
 
   const starts = Array.from(
-    { length: Math.ceil(shown.length / LINES_PER_CHUNK) },
+    { length: Math.ceil(Math.min(shown.length, most) / LINES_PER_CHUNK) },
     (_, at) => at * LINES_PER_CHUNK,
   );
   const asText = () => shown.map((line) => `${clock(line.at)} ${line.level} ${textOf(line)}`).join("\n");

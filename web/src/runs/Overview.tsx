@@ -17,10 +17,11 @@ const CHILDREN_AT_A_TIME = 20;
 interface Props {
   project: Project;
   run: Run;
+  hidden: boolean;
 }
 
 /** The run as a whole, with whatever needs the user first. */
-export function Overview({ project, run, hidden }: Props & { hidden: boolean }) {
+export function Overview({ project, run, hidden }: Props) {
   // Kept here, as the form is gone once the run resumes.
   const [delivery, setDelivery] = useState<Delivery | null>(null);
   const { wait, folder } = run;
@@ -41,7 +42,7 @@ export function Overview({ project, run, hidden }: Props & { hidden: boolean }) 
       )}
       {wait && child && (
         <Section title="Waiting for a child run" note={`then ${wait.resume}`}>
-          <RunLinkById project={project} id={child} />
+          <RunLinkById id={child} />
           <Deadline at={wait.expires_at} />
         </Section>
       )}
@@ -64,21 +65,21 @@ export function Overview({ project, run, hidden }: Props & { hidden: boolean }) 
       )}
       {run.parent && (
         <Section title="Parent run" note={run.origin === "event" ? "emitted the event" : null}>
-          <RunLinkById project={project} id={run.parent} />
+          <RunLinkById id={run.parent} />
         </Section>
       )}
-      {run.children.length > 0 && <Children project={project} run={run} />}
+      {run.children.length > 0 && <Children run={run} />}
     </Pane>
   );
 }
 
-function Children({ project, run }: Props) {
+function Children({ run }: { run: Run }) {
   const [shown, setShown] = useState(CHILDREN_AT_A_TIME);
   const left = run.children.length - shown;
   return (
     <Section title="Child runs" note={run.children.length.toLocaleString("en")}>
       {run.children.slice(0, shown).map((child) => (
-        <RunLink key={child.id} project={project} run={child} />
+        <RunLink key={child.id} run={child} />
       ))}
       {left > 0 && (
         <Button variant="ghost" size="small" onClick={() => setShown(shown * 5)}>

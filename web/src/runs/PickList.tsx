@@ -30,6 +30,7 @@ export function PickList({ label, count, rowHeight, picked, onPick, follows, foo
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const wasAtEnd = useRef(true);
+  const lastCount = useRef(count);
   const [top, setTop] = useState(0);
   const [height, setHeight] = useState(0);
 
@@ -46,7 +47,9 @@ export function PickList({ label, count, rowHeight, picked, onPick, follows, foo
   }, [id, picked]);
 
   useLayoutEffect(() => {
-    if (follows && wasAtEnd.current) scroller.current?.scrollTo({ top: count * rowHeight });
+    const hasGrown = count > lastCount.current;
+    lastCount.current = count;
+    if (follows && hasGrown && wasAtEnd.current) scroller.current?.scrollTo({ top: count * rowHeight });
   }, [follows, count, rowHeight]);
 
   function move(event: KeyboardEvent) {

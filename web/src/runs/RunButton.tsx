@@ -1,14 +1,13 @@
-import { Play, RotateCw, SlidersHorizontal } from "lucide-react";
-import type { ApiError } from "../api/client";
+import { Play, SlidersHorizontal } from "lucide-react";
 import { useStudioState } from "../api/events";
 import type { Agent, Project, Run } from "../api/types";
 import { navigate, useRoute } from "../route/route";
 import { Button, IconButton } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { BuildProgress } from "./BuildProgress";
 import { awaitedChild, shownStatus } from "./describe";
 import { useRun } from "./hooks";
 import { InputDialog } from "./InputDialog";
+import { LaunchFailure } from "./LaunchFailure";
 import styles from "./RunButton.module.css";
 import { RunStatusBadge } from "./RunStatusBadge";
 import { useRunRequests } from "./requests";
@@ -63,6 +62,7 @@ function Launcher({ project, agent }: Props) {
       )}
       {launch.stage === "failed" && (
         <LaunchFailure
+          project={project}
           agent={agent}
           error={launch.error}
           onRetry={() => press(launch.intent)}
@@ -93,35 +93,5 @@ function PickedRun({ agent }: { agent: Agent }) {
     >
       <RunStatusBadge status={shownStatus(run)} /> {nextMove(run)}
     </Button>
-  );
-}
-
-interface FailureProps {
-  agent: Agent;
-  error: ApiError;
-  onRetry(): void;
-  onClose(): void;
-}
-
-function LaunchFailure({ agent, error, onRetry, onClose }: FailureProps) {
-  return (
-    <Dialog
-      title={`${agent.name} could not start`}
-      description={
-        error.status === 422 ? "No step ran. Fix this in the agent's files, save, and try again." : null
-      }
-      width={680}
-      onClose={onClose}
-      onSubmit={onRetry}
-      footer={
-        <Button type="submit" variant="primary" icon={RotateCw}>
-          Try again
-        </Button>
-      }
-    >
-      <pre className={styles.failure} role="alert">
-        {error.message}
-      </pre>
-    </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import { useMap } from "../api/maps";
-import type { Project, RunSummary } from "../api/types";
-import { navigate, route } from "../route/route";
+import type { RunSummary } from "../api/types";
+import { openAgent } from "../route/verbs";
 import { Button } from "../ui/Button";
 import { shortId, shownStatus } from "./describe";
 import { useRun } from "./hooks";
@@ -8,26 +8,17 @@ import styles from "./RunLink.module.css";
 import { StatusIcon, statusLabel } from "./RunStatusBadge";
 
 /** Opens another run in its own agent's modal. */
-export function RunLink({ project, run }: { project: Project; run: RunSummary }) {
+export function RunLink({ run }: { run: RunSummary }) {
   const { map } = useMap(run.project);
   const agent = map?.agents.find((each) => each.name === run.agent);
   const status = shownStatus(run);
-
-  function open() {
-    if (!agent) return;
-    const { agent: here, via } = route.get();
-    const back = via.indexOf(agent.id);
-    const staysPut = agent.id === here && run.project === project.id;
-    const trail = staysPut ? via : via.slice(0, Math.max(back, 0));
-    navigate({ project: run.project, agent: agent.id, via: trail, tab: "runs", run: run.id });
-  }
 
   return (
     <Button
       className={styles.link}
       variant="ghost"
       disabledReason={map && !agent && `${run.agent} is no longer on the map.`}
-      onClick={open}
+      onClick={() => agent && openAgent(run.project, agent.id, { tab: "runs", run: run.id })}
     >
       <StatusIcon status={status} />
       <span className={styles.agent}>{run.agent}</span>
@@ -37,7 +28,7 @@ export function RunLink({ project, run }: { project: Project; run: RunSummary })
   );
 }
 
-export function RunLinkById({ project, id }: { project: Project; id: string }) {
+export function RunLinkById({ id }: { id: string }) {
   const { run, error } = useRun(id);
-  return run ? <RunLink project={project} run={run} /> : <p className={styles.pending}>{error?.message}</p>;
+  return run ? <RunLink run={run} /> : <p className={styles.pending}>{error?.message}</p>;
 }

@@ -1,11 +1,12 @@
 import type { RunSummary } from "../api/types";
+import { moment } from "../lib/text";
 import { navigate } from "../route/route";
 import { Button } from "../ui/Button";
 import { shortId, shownStatus } from "./describe";
 import { PickList } from "./PickList";
 import styles from "./RunList.module.css";
 import { StatusIcon, statusLabel } from "./RunStatusBadge";
-import { ago, duration, moment, useNow } from "./time";
+import { ago, duration, useNow } from "./time";
 
 interface Props {
   runs: RunSummary[];

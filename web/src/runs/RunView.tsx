@@ -1,19 +1,21 @@
-import { Play, Square } from "lucide-react";
+import { Ban, Play } from "lucide-react";
 import { type ApiError, api } from "../api/client";
 import type { Project, Run } from "../api/types";
 import { useAction } from "../forms/useAction";
+import { useKeepFocus } from "../forms/useKeepFocus";
+import { moment } from "../lib/text";
 import { useRoute } from "../route/route";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { AttemptInspector } from "./AttemptInspector";
 import { CopyButton } from "./CopyButton";
-import { shortId, shownStatus } from "./describe";
+import { shownStatus } from "./describe";
 import { refreshRun } from "./liveRun";
 import { Overview } from "./Overview";
 import { RunStatusBadge } from "./RunStatusBadge";
 import styles from "./RunView.module.css";
 import { Timeline } from "./Timeline";
-import { duration, moment, useNow } from "./time";
+import { duration, useNow } from "./time";
 
 interface Props {
   project: Project;
@@ -26,15 +28,16 @@ export function RunView({ project, run, fetchError }: Props) {
   const attempt = index === null ? undefined : run.attempts[index];
   const cancel = useRunVerb("/api/runs/{id}/cancel", run.id);
   const resume = useRunVerb("/api/runs/{id}/resume", run.id);
+  const keepFocus = useKeepFocus("[role=listbox]");
   const error = cancel.error ?? resume.error ?? fetchError;
   return (
-    <section className={styles.view} aria-label="Run">
+    <section className={styles.view} aria-label="Run" {...keepFocus}>
       <header className={styles.header}>
         <span className={styles.status} role="status">
           <RunStatusBadge status={shownStatus(run)} />
         </span>
         <span className={styles.id}>
-          <code title={run.id}>{shortId(run.id)}</code>
+          <code className="truncate">{run.id}</code>
           <CopyButton label="Copy run id" text={() => run.id} />
         </span>
         <Timing run={run} />
@@ -44,7 +47,7 @@ export function RunView({ project, run, fetchError }: Props) {
           </Button>
         )}
         {run.ended_at === null && (
-          <Button size="small" icon={Square} busy={cancel.busy} onClick={() => cancel.run()}>
+          <Button size="small" icon={Ban} busy={cancel.busy} onClick={() => cancel.run()}>
             Cancel run
           </Button>
         )}

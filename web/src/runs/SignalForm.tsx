@@ -5,14 +5,14 @@ import { SchemaForm } from "../forms/SchemaForm";
 import { SubmitShortcut } from "../forms/SubmitShortcut";
 import { useAction } from "../forms/useAction";
 import { useSchemaForm } from "../forms/useSchemaForm";
-import { count } from "../lib/text";
+import { count, moment } from "../lib/text";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { CopyButton } from "./CopyButton";
 import { shortId } from "./describe";
 import { refreshRun } from "./liveRun";
 import styles from "./SignalForm.module.css";
-import { duration, moment, useNow } from "./time";
+import { duration, useNow } from "./time";
 
 interface Props {
   run: Run;
@@ -56,7 +56,9 @@ export function SignalForm({ run, wait, onDelivery }: Props) {
         <h3>
           Waiting for <code>{wait.signal}</code>
         </h3>
-        <p className={styles.note}>Your answer is the input of {wait.resume}.</p>
+        <p className={styles.note}>
+          Your answer goes to the step <code>{wait.resume}</code>.
+        </p>
         <Deadline at={wait.expires_at} />
       </header>
       <SchemaForm form={form} label="Answer" />
@@ -80,7 +82,7 @@ export function Deadline({ at }: { at: number | null }) {
   if (at === null) return <p className={styles.note}>It waits with no deadline.</p>;
   return (
     <p className={styles.note}>
-      {at > now ? `Times out in ${duration(at - now)}, on ${moment(at)}.` : `Timed out on ${moment(at)}.`}
+      {at > now ? `Times out in ${duration(at - now)}, at ${moment(at)}.` : `Timed out at ${moment(at)}.`}
     </p>
   );
 }

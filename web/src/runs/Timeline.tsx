@@ -9,6 +9,8 @@ import { duration, useNow } from "./time";
 
 /** The most that one gap between attempts is drawn as, as a share of the time spent in steps. */
 const LONGEST_GAP = 0.1;
+/** Past this, rows are numbered, since those of a long loop all look alike. */
+const MOST_UNNUMBERED = 12;
 
 /** Where a bar starts and how long it is, as shares of the whole. */
 interface Bar {
@@ -46,11 +48,12 @@ export function Timeline({ run, picked }: { run: Run; picked: number | null }) {
       rowHeight={28}
       picked={picked === null ? 0 : picked + 1}
       onPick={(row, browsing) => navigate({ attempt: row === 0 ? null : row - 1 }, { replace: browsing })}
-      follows={isActive && picked === null}
+      follows={picked === null}
     >
       {(row) => {
         const [attempt, bar] = [run.attempts[row - 1], bars[row - 1]];
-        if (attempt && bar) return <Row attempt={attempt} bar={bar} now={now} />;
+        if (attempt && bar)
+          return <Row attempt={attempt} bar={bar} now={now} numbered={bars.length > MOST_UNNUMBERED} />;
         return (
           <>
             <LayoutList className={styles.icon} size={14} aria-hidden />
@@ -63,15 +66,23 @@ export function Timeline({ run, picked }: { run: Run; picked: number | null }) {
   );
 }
 
-function Row({ attempt, bar, now }: { attempt: Attempt; bar: Bar; now: number }) {
+interface RowProps {
+  attempt: Attempt;
+  bar: Bar;
+  now: number;
+  numbered: boolean;
+}
+
+function Row({ attempt, bar, now, numbered }: RowProps) {
   const isDelayed = attempt.ended_at === null && attempt.started_at > now;
   const status = isDelayed ? "queued" : attempt.status;
   return (
     <>
       <StatusIcon status={status} />
+      {numbered && <span className={styles.order}>{attempt.index + 1}</span>}
       <span className={styles.step} title={attempt.step}>
         <span className="truncate">{attempt.step}</span>
-        {attempt.number > 0 && <span className={styles.number}>#{attempt.number + 1}</span>}
+        {attempt.number > 0 && <span className={styles.number}>try {attempt.number + 1}</span>}
         <span className="visually-hidden">{statusLabel(status)}</span>
       </span>
       <span className={styles.track}>

@@ -4,8 +4,7 @@ import type { Attempt, Run, RunSummary } from "../api/types";
 
 const CHILD_FINISHED = "studio.run.finished";
 
-/** The end of an id, since ids that sort by time begin alike. */
-export const shortId = (id: string) => id.slice(-8);
+export const shortId = (id: string) => id.replace(/^run_/, "").slice(0, 8);
 
 export const shownStatus = (run: RunSummary) =>
   run.interrupted && run.status === "paused" ? "interrupted" : run.status;

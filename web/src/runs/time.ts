@@ -3,7 +3,6 @@
 import { useEffect, useState } from "react";
 
 const DAY = 86_400;
-const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const DATE = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
   hour: "2-digit",
@@ -38,12 +37,6 @@ export function ago(at: number, now: number): string {
   if (seconds < 60) return "just now";
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`;
   return seconds < DAY ? `${Math.floor(seconds / 3600)} h ago` : DATE.format(at * 1000);
-}
-
-export function moment(at: number): string {
-  const date = new Date(at * 1000);
-  // A pause's timeout can reach past the last day that a Date holds.
-  return Number.isNaN(date.getTime()) ? "a very distant day" : MOMENT.format(date);
 }
 
 export const clock = (at: number) => CLOCK.format(at * 1000);

@@ -37,7 +37,7 @@ export function useLaunch(project: Project, agent: Agent) {
       else setLaunch({ stage: "form", contract });
     } catch (caught) {
       const error = asApiError(caught);
-      setLaunch(error.code === "build_cancelled" ? IDLE : { stage: "failed", intent, error });
+      setLaunch(error.code === "environment_cancelled" ? IDLE : { stage: "failed", intent, error });
     }
   }
 

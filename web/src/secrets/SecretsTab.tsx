@@ -4,8 +4,9 @@ import { api } from "../api/client";
 import { type Agent, addressOf, type Project, type Secret } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { useAction } from "../forms/useAction";
-import { count } from "../lib/text";
-import { ago, moment, useNow } from "../runs/time";
+import { useKeepFocus } from "../forms/useKeepFocus";
+import { count, moment } from "../lib/text";
+import { ago, useNow } from "../runs/time";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -27,6 +28,7 @@ export function SecretsTab({ project, agent }: { project: Project; agent: Agent 
 function Secrets({ address, agentName }: { address: string; agentName: string }) {
   const query = useQuery(address, (signal) => api.get("/api/secrets", { agent: address }, signal));
   const [task, setTask] = useState<Task | null>(null);
+  const keepFocus = useKeepFocus("header button:last-child");
   const secrets = query.data;
   // A dialog holds its values only while it is mounted, so closing it clears them from the page.
   const dialog = {
@@ -40,7 +42,7 @@ function Secrets({ address, agentName }: { address: string; agentName: string })
   };
 
   return (
-    <div className={styles.tab}>
+    <div className={styles.tab} {...keepFocus}>
       {query.error && (
         <EmptyState
           icon={CircleAlert}
