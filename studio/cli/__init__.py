@@ -1,0 +1,1 @@
+"""The `studio` command: a thin face on the operations."""

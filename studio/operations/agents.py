@@ -83,7 +83,8 @@ async def get_contract(caller: Caller, request: AgentAddress) -> Contract:
     program, definition = await runtime.programs.from_source(source)
     last, is_whole = await runtime.reader.last_input(source.agent_id)
     is_valid = await runtime.programs.refusal(program, definition["entry"], last) is None
-    return Contract(definition["steps"][definition["entry"]]["input_schema"], last, is_whole and is_valid)
+    schema = runtime.vault.mask(definition["steps"][definition["entry"]]["input_schema"])
+    return Contract(schema, last, is_whole and is_valid)
 
 
 @operation("POST", "/api/agents/reveal", for_sessions=False)

@@ -39,7 +39,8 @@ async def _import(caller: Caller, located: Located) -> list[Problem]:
         )
     except LoadError as error:
         at = error.failure.frames[-1] if error.failure.frames else agent
-        return [Problem(error.code, error.failure.message, at.file, at.line, agent=agent.id)]
+        message = caller.workspace.runtime.vault.mask_text(error.failure.message)
+        return [Problem(error.code, message, at.file, at.line, agent=agent.id)]
     return list(_problems(agent, definition))
 
 

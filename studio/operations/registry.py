@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from studio.errors import ForbiddenError, InvalidError
+from studio.errors import ForbiddenError, InvalidError, StudioError
 from studio.operations.caller import Caller
 from studio.worker.contracts import explain
 
@@ -54,7 +54,11 @@ class Operation:
             request = self.request.model_validate(arguments)
         except ValidationError as error:
             raise InvalidError("invalid_request", explain(error)) from None
-        return self.adapter.dump_json(await self.handler(caller, request), by_alias=True)
+        try:
+            return self.adapter.dump_json(await self.handler(caller, request), by_alias=True)
+        except StudioError as error:  # It may quote what user code raised.
+            error.message = caller.workspace.runtime.vault.mask_text(error.message)
+            raise
 
 
 OPERATIONS: dict[str, Operation] = {}

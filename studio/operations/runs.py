@@ -60,6 +60,8 @@ class EmitEvent(Targeted):
     """An event with an id that was seen before starts nothing."""
     project: str | None = None
     """Start only this project's agents, rather than those of every open project."""
+    folder: str | None = None
+    """Start the agents of this folder's project too, even if it is not open."""
 
 
 class BuildId(Request):
@@ -89,14 +91,14 @@ async def list_runs(caller: Caller, request: ListRuns) -> list[RunSummary]:
 async def get_run(caller: Caller, request: GetRun) -> Run:
     """A run with its attempts."""
     runtime = caller.workspace.runtime
-    await _allow_run(caller, request.id)
+    _allow_run(caller, request.id)
     return await (runtime.settled(request.id) if request.wait else runtime.reader.run(request.id))
 
 
 @operation("POST", "/api/runs/{id}/cancel")
 async def cancel_run(caller: Caller, request: RunId) -> Run:
     """Stop a run and the child agents that it started."""
-    await _allow_run(caller, request.id)
+    _allow_run(caller, request.id)
     await caller.workspace.runtime.cancel(request.id)
     return await caller.workspace.runtime.reader.run(request.id)
 
@@ -104,7 +106,7 @@ async def cancel_run(caller: Caller, request: RunId) -> Run:
 @operation("POST", "/api/runs/{id}/resume")
 async def resume_run(caller: Caller, request: RunId) -> Run:
     """Go on with a live run that was interrupted."""
-    await _allow_run(caller, request.id)
+    _allow_run(caller, request.id)
     await caller.workspace.runtime.resume(request.id)
     return await caller.workspace.runtime.reader.run(request.id)
 
@@ -122,7 +124,7 @@ async def emit_event(caller: Caller, request: EmitEvent) -> Emission:
     """Start every agent that listens for this type of event."""
     request.require_local()
     workspace, project = caller.workspace, caller.narrow(request.project)
-    projects = [project] if project else workspace.present_projects()
+    projects = [project] if project else await workspace.present_projects(request.folder)
     listeners = [source for each in projects for source in await workspace.listeners(each, request.type)]
     return await workspace.runtime.starter.emit(request.type, request.payload, request.id, listeners)
 
@@ -134,6 +136,6 @@ async def cancel_build(caller: Caller, request: BuildId) -> Done:
     return Done()
 
 
-async def _allow_run(caller: Caller, run_id: str) -> None:
+def _allow_run(caller: Caller, run_id: str) -> None:
     if caller.scope is not None:
-        await caller.workspace.runtime.reader.require_in_project(run_id, caller.scope)
+        caller.workspace.runtime.reader.require_in_project(run_id, caller.scope)

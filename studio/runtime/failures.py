@@ -1,7 +1,9 @@
 """Errors inside the runtime."""
 
+from typing import Any
+
 from studio.errors import InvalidError
-from studio.runtime.records import Failure
+from studio.runtime.records import Failure, Frame
 
 
 class LoadError(InvalidError):
@@ -15,3 +17,7 @@ class LoadError(InvalidError):
 
 class SupersededError(Exception):
     """The attempt is no longer open, or no longer this executor's, so it may change nothing."""
+
+
+def failure_from(data: dict[str, Any]) -> Failure:
+    return Failure(**{**data, "frames": [Frame(**frame) for frame in data.get("frames", [])]})

@@ -31,7 +31,8 @@ class Failure:
 
 @dataclass(frozen=True)
 class LogLine:
-    level: Literal["debug", "info", "warning", "error", "stdout", "stderr"]
+    level: Literal["debug", "info", "warning", "error", "stdout"]
+    """`stdout` is anything printed, to either stream."""
     message: str
     at: float
     data: Any = None

@@ -1,0 +1,96 @@
+"""Commands on agents' source: new, templates, map, check."""
+
+import shlex
+import sys
+from dataclasses import asdict, fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from studio.cli.clients import address, connect
+from studio.cli.output import FAILED, json_option, print_json, print_problems, print_table, say
+from studio.errors import NotFoundError
+from studio.templates.scaffold import DEFAULT_TEMPLATE, TEMPLATES, scaffold
+
+
+@click.command()
+@click.argument("path")
+@click.option("--template", default=DEFAULT_TEMPLATE, show_default=True, help="One of `studio templates`.")
+@json_option
+def new(path: str, template: str, as_json: bool) -> None:
+    """Create an agent in the folder PATH, named after it."""
+    folder = Path(path).resolve()
+    files = scaffold(folder, template)
+    if as_json:
+        print_json({"name": folder.name, "path": str(folder), "files": files})
+    else:
+        say(f"Created {folder}. Try it: studio run {shlex.quote(path)}")
+
+
+@click.command()
+@json_option
+def templates(as_json: bool) -> None:
+    """List the starters that `studio new` can write."""
+    if as_json:
+        print_json([asdict(template) for template in TEMPLATES.values()])
+    else:
+        print_table(["NAME", "DESCRIPTION"], [(each.name, each.description) for each in TEMPLATES.values()])
+
+
+@click.command("map")
+@click.argument("folder", metavar="[DIR]", default=".")
+@json_option
+def map_project(folder: str, as_json: bool) -> None:
+    """Print the Agent Map of DIR. No project code is run."""
+    from studio.scan.project import scan_project
+
+    if not Path(folder).is_dir():
+        raise NotFoundError("no_folder", f"{folder} is not a folder.")
+    found = _plain(scan_project(Path(folder).resolve()))
+    if as_json:
+        print_json(found)
+        return
+    names = {agent["id"]: agent["name"] for agent in found["agents"]}
+    for agent in found["agents"]:
+        say(f"{agent['name']}  ({agent['kind']}, {agent['file']}:{agent['line']})", bold=True)
+        for step in agent["steps"]:
+            targets = [each["to"] for each in agent["transitions"] if each["from"] == step["name"]]
+            say(
+                f"  {'▸' if step['name'] in agent['entry'] else ' '} {step['name']}{' → ' * bool(targets)}{', '.join(targets)}"
+            )
+    for edge in found["edges"]:
+        say(f"{names[edge['from']]} ─{edge['kind']}→ {names[edge['to']]}  ({edge['file']}:{edge['line']})")
+    if not names:
+        say("No agents here. Create one with `studio new NAME`.")
+    print_problems(found["problems"])
+
+
+@click.command()
+@click.argument("path", default=".")
+@json_option
+def check(path: str, as_json: bool) -> None:
+    """Check the agent at PATH, or every agent below it. This imports them; no step runs."""
+    with connect() as client:
+        checked = client.call("POST", "/api/agents/check", path=address(path))
+    if as_json:
+        print_json(checked)
+    else:
+        print_problems(checked["problems"])
+        errors = sum(problem["severity"] == "error" for problem in checked["problems"])
+        counts = {
+            "agent": len(checked["agents"]),
+            "error": errors,
+            "warning": len(checked["problems"]) - errors,
+        }
+        say(", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()) + ".")
+    sys.exit(0 if checked["ok"] else FAILED)
+
+
+def _plain(value: Any) -> Any:
+    """As the API would give it, without loading pydantic."""
+    if is_dataclass(value):
+        return {
+            each.metadata.get("alias", each.name): _plain(getattr(value, each.name)) for each in fields(value)
+        }
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

@@ -1,0 +1,101 @@
+"""How a command reaches the operations: through the home's running Studio, or else in its own process."""
+
+from __future__ import annotations
+
+import http.client
+import json
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import quote, urlencode
+
+from studio.cli.output import say
+from studio.errors import InvalidError, StudioError, UnavailableError
+from studio.home import Home
+from studio.server.instance import HOST, Running, find_running
+
+
+class Client(Protocol):
+    def call(self, method: str, path: str, /, **arguments: Any) -> Any:
+        """`path` is an operation's, with `{id}` filled from the arguments. Those that are None are left out."""
+
+    def finish_work(self) -> None:
+        """Wait for the runs that only this process would drive."""
+
+
+@contextmanager
+def connect() -> Iterator[Client]:
+    home = Home.from_environment()
+    if running := find_running(home):
+        yield Remote(running)
+    else:
+        from studio.cli.one_shot import OneShot
+
+        with closing(OneShot(home)) as client:
+            yield client
+
+
+def address(path: str) -> str:
+    """A path or FILE:NAME as typed, made absolute."""
+    return str(Path.cwd() / path)
+
+
+class Remote:
+    def __init__(self, running: Running) -> None:
+        self._port = running.port
+        self._token = os.environ.get("STUDIO_SESSION_TOKEN") or running.token
+
+    def call(self, method: str, path: str, /, **arguments: Any) -> Any:
+        arguments = {name: value for name, value in arguments.items() if value is not None}
+        if "{id}" in path:
+            path = path.format(id=quote(arguments.pop("id"), safe=""))
+        if method in ("GET", "DELETE"):
+            return self._request(method, f"{path}?{urlencode(arguments)}", None)
+        with self._showing_builds():
+            return self._request(method, path, json.dumps(arguments))
+
+    def finish_work(self) -> None:
+        pass
+
+    def _request(self, method: str, path: str, body: str | None) -> Any:
+        try:
+            with closing(http.client.HTTPConnection(HOST, self._port)) as connection:
+                connection.request(method, path, body, {"Authorization": f"Bearer {self._token}"})
+                response = connection.getresponse()
+                data = json.load(response)
+        except BrokenPipeError:
+            raise InvalidError(
+                "too_large", "The Studio stopped reading the request: it is too large."
+            ) from None
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            raise UnavailableError(
+                "unreachable", f"The Studio on port {self._port} did not answer: {error}."
+            ) from None
+        if response.status != 200:
+            raise StudioError(**data["error"])
+        return data
+
+    @contextmanager
+    def _showing_builds(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def follow() -> None:
+            shown: set[tuple[str, str]] = set()
+            while not done.wait(0.3):
+                try:
+                    builds = self._request("GET", "/api/state", None)["builds"]
+                except StudioError:
+                    return
+                for each in ((build["id"], line) for build in builds for line in build["lines"]):
+                    if each not in shown:
+                        shown.add(each)
+                        say(each[1], err=True, dim=True)
+
+        threading.Thread(target=follow, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()

@@ -1,0 +1,42 @@
+"""The operations in this process, for a command with no Studio running. It leaves nothing behind."""
+
+import asyncio
+import json
+from typing import Any
+
+from studio.cli.output import say
+from studio.home import Home
+from studio.operations.caller import Caller
+from studio.operations.catalog import OPERATIONS
+from studio.operations.workspace import Workspace
+
+
+class OneShot:
+    def __init__(self, home: Home) -> None:
+        self._runner = asyncio.Runner()
+        self._workspace = self._runner.run(self._open(home))
+
+    def call(self, method: str, path: str, /, **arguments: Any) -> Any:
+        [operation] = [each for each in OPERATIONS.values() if (each.method, each.path) == (method, path)]
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return json.loads(self._runner.run(operation.invoke(Caller(self._workspace), given)))
+
+    def finish_work(self) -> None:
+        self._runner.run(self._workspace.runtime.driver.drain())
+
+    def close(self) -> None:
+        with self._runner:
+            self._runner.run(self._close())
+
+    async def _open(self, home: Home) -> Workspace:
+        workspace = Workspace(home, resident=False)
+        workspace.runtime.environments.on_line = lambda line: say(line, err=True, dim=True)
+        await workspace.runtime.expire_pauses()
+        await workspace.runtime.driver.drain()  # The parents that those ends resumed.
+        workspace.runtime.start_clock()
+        return workspace
+
+    async def _close(self) -> None:
+        """What is still being driven was cut short by Ctrl-C, and must not come back to life later."""
+        await self._workspace.runtime.cancel_own_runs()
+        await self._workspace.close()

@@ -1,0 +1,77 @@
+"""Printing, for people and for programs."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+import click
+
+from studio.errors import InvalidError, StudioError
+
+FAILED, BAD_USAGE, PAUSED = 1, 2, 3
+# What the user typed is wrong, as opposed to their code or their machine.
+_USAGE_CODES = {
+    *("invalid_request", "invalid_input", "invalid_name", "invalid_path", "invalid_secret", "invalid_dotenv"),
+    *("no_agent", "no_folder", "several_agents", "unknown_template", "unknown_run", "unknown_secret"),
+    *("already_exists", "too_large", "not_json", "unsupported_ref", "reserved_signal"),
+}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _remember(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
+    ctx.meta["json"] = value
+    return value
+
+
+json_option = click.option("--json", "as_json", is_flag=True, callback=_remember, help="Print JSON.")
+
+
+def say(text: str, *, err: bool = False, **style: Any) -> None:
+    """Text from projects and runs stays text: it cannot drive the terminal."""
+    text = _CONTROLS.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    click.echo(click.style(text, **style) if style else text, err=err)
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for index, row in enumerate(cells):
+        say(
+            "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip(),
+            dim=index == 0,
+        )
+
+
+def print_problems(problems: Iterable[dict[str, Any]]) -> None:
+    for each in problems:
+        colour = "red" if each["severity"] == "error" else "yellow"
+        say(
+            f"{each['file']}:{each['line']}: {each['severity']}: {each['message']} [{each['code']}]",
+            fg=colour,
+        )
+
+
+def parse_json(text: str | None, option: str) -> Any:
+    """JSON given as text, as `@FILE`, or as `-` for standard input."""
+    if text is None:
+        return None
+    try:
+        if text == "-" or text.startswith("@"):
+            with click.open_file(text.removeprefix("@"), "rb") as file:
+                return json.load(file)
+        return json.loads(text)
+    except (OSError, ValueError, RecursionError) as error:
+        raise InvalidError("invalid_request", f"{option} is not JSON that can be read: {error}.") from None
+
+
+def fail(error: StudioError, *, as_json: bool) -> NoReturn:
+    if as_json:
+        print_json({"error": {"code": error.code, "message": error.message}})
+    say(f"Error: {error.message}", err=True, fg="red")
+    sys.exit(BAD_USAGE if error.code in _USAGE_CODES else FAILED)

@@ -1,0 +1,158 @@
+"""Commands on runs: run, runs, signal, emit, cancel, resume."""
+
+import contextlib
+import re
+import sys
+from datetime import datetime
+from typing import Any, NoReturn
+
+import click
+
+from studio.cli.clients import Client, address, connect
+from studio.cli.output import FAILED, PAUSED, json_option, parse_json, print_json, print_table, say
+from studio.cli.run_report import awaited_child, print_run
+from studio.errors import StudioError
+
+_JSON_HELP = "JSON, @FILE, or - for standard input."
+
+
+@click.command()
+@click.argument("path")
+@click.option("--input", "input_text", metavar="JSON", help=f"The entry step's input: {_JSON_HELP}")
+@click.option("--live", is_flag=True, help="If the Studio stops in mid-run, wait for `studio resume`.")
+@json_option
+def run(path: str, input_text: str | None, live: bool, as_json: bool) -> None:
+    """Run the agent at PATH (its folder, or FILE:NAME) until it ends or pauses. Ctrl-C cancels it."""
+    input = parse_json(input_text, "--input")
+    with connect() as client:
+        started = client.call("POST", "/api/runs", agent=address(path), input=input, live=live)
+        result = _follow(client, started["id"])
+    _report(result, as_json)
+
+
+@click.command()
+@click.argument("which", metavar="[PATH | RUN_ID]", required=False)
+@click.option("--status", help="Only runs with this status.")
+@click.option("--limit", default=50, show_default=True)
+@click.option("--before", metavar="RUN_ID", help="Only runs older than this one.")
+@json_option
+def runs(which: str | None, status: str | None, limit: int, before: str | None, as_json: bool) -> None:
+    """List runs, newest first: all, or one agent's. Given a run's id, show that run."""
+    with connect() as client:
+        if which and re.fullmatch(r"run_[0-9a-f]{16}", which):
+            (print_json if as_json else print_run)(client.call("GET", "/api/runs/{id}", id=which))
+            return
+        agent = which and address(which)
+        found = client.call("GET", "/api/runs", agent=agent, status=status, limit=limit, before=before)
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = [
+            (
+                r["id"],
+                r["agent"],
+                r["status"],
+                r["step"] or "",
+                f"{datetime.fromtimestamp(r['created_at']):%F %T}",
+            )
+            for r in found
+        ]
+        print_table(["RUN", "AGENT", "STATUS", "STEP", "STARTED"], rows)
+    else:
+        say("No runs. Start one with `studio run PATH`.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("correlation", metavar="[CORRELATION_ID]", required=False)
+@click.option("--correlation-id", help="The same, as an option. Unless the step set one, it is the run's id.")
+@click.option("--payload", metavar="JSON", help=f"The resume step's input: {_JSON_HELP}")
+@json_option
+def signal(
+    name: str, correlation: str | None, correlation_id: str | None, payload: str | None, as_json: bool
+) -> None:
+    """Resume every run that waits for the signal NAME with this correlation id."""
+    if bool(correlation) == bool(correlation_id):
+        raise click.UsageError("Give the correlation id once. Unless the step set one, it is the run's id.")
+    arguments = {
+        "name": name,
+        "correlation_id": correlation or correlation_id,
+        "payload": parse_json(payload, "--payload"),
+    }
+    with connect() as client:
+        delivery = client.call("POST", "/api/signals", **arguments)
+        client.finish_work()
+    if as_json:
+        print_json(delivery)
+        return
+    say(
+        f"Resumed {', '.join(delivery['runs'])}."
+        if delivery["runs"]
+        else "No run is waiting for that signal."
+    )
+    for refused in delivery["refused"]:
+        say(f"{refused['run']} still waits: {refused['message']}", fg="yellow")
+
+
+@click.command()
+@click.argument("type")
+@click.option("--payload", metavar="JSON", help=f"The listeners' input: {_JSON_HELP}")
+@click.option("--id", "event_id", help="An event with an id that was seen before starts nothing.")
+@json_option
+def emit(type: str, payload: str | None, event_id: str | None, as_json: bool) -> None:
+    """Start every agent, in the open projects and this folder's, that listens for the event TYPE."""
+    arguments = {"type": type, "payload": parse_json(payload, "--payload"), "id": event_id}
+    with connect() as client:
+        emission = client.call("POST", "/api/events", **arguments, folder=address("."))
+        client.finish_work()
+    if as_json:
+        print_json(emission)
+    else:
+        say(" ".join([f"{emission['outcome'].capitalize()}.", *emission["runs"]]))
+
+
+@click.command()
+@click.argument("run_id")
+@json_option
+def cancel(run_id: str, as_json: bool) -> None:
+    """Stop a run, and the child agents that it started."""
+    with connect() as client:
+        result = client.call("POST", "/api/runs/{id}/cancel", id=run_id)
+        client.finish_work()
+    (print_json if as_json else print_run)(result)
+
+
+@click.command()
+@click.argument("run_id")
+@json_option
+def resume(run_id: str, as_json: bool) -> None:
+    """Go on with a live run that was interrupted."""
+    with connect() as client:
+        client.call("POST", "/api/runs/{id}/resume", id=run_id)
+        result = _follow(client, run_id)
+    _report(result, as_json)
+
+
+def _follow(client: Client, run_id: str) -> dict[str, Any]:
+    try:
+        client.finish_work()
+        return _settled(client, run_id)
+    except KeyboardInterrupt:
+        with contextlib.suppress(StudioError):  # It ended just then.
+            client.call("POST", "/api/runs/{id}/cancel", id=run_id)
+        result: dict[str, Any] = client.call("GET", "/api/runs/{id}", id=run_id)
+        return result
+
+
+def _settled(client: Client, run_id: str) -> dict[str, Any]:
+    """A pause for a child needs nothing from the user, so it is waited out, unless the child pauses too."""
+    while True:
+        result: dict[str, Any] = client.call("GET", "/api/runs/{id}", id=run_id, wait=True)
+        child = awaited_child(result)
+        if not child or _settled(client, child)["status"] == "paused":
+            return result
+
+
+def _report(result: dict[str, Any], as_json: bool) -> NoReturn:
+    (print_json if as_json else print_run)(result)
+    sys.exit({"completed": 0, "paused": PAUSED}.get(result["status"], FAILED))

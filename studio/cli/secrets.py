@@ -1,0 +1,82 @@
+"""`studio secrets`. A value is never an argument, which would leave it in the shell's history."""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from studio.cli.clients import address, connect
+from studio.cli.output import json_option, print_json, print_table, say
+
+
+@click.group()
+def secrets() -> None:
+    """An agent's secrets, which its steps get as environment variables."""
+
+
+@secrets.command("list")
+@click.argument("path", default=".")
+@json_option
+def list_names(path: str, as_json: bool) -> None:
+    """List the names of the secrets of the agent at PATH."""
+    with connect() as client:
+        found = client.call("GET", "/api/secrets", agent=address(path))
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(["NAME", "MASKED"], [(each["name"], "yes" if each["masked"] else "no") for each in found])
+    else:
+        say("No secrets. Add one with `studio secrets set PATH NAME`.")
+
+
+@secrets.command("set")
+@click.argument("path")
+@click.argument("name")
+@click.option("--plain", is_flag=True, help="It is plain configuration: do not mask it.")
+@json_option
+def set_value(path: str, name: str, plain: bool, as_json: bool) -> None:
+    """Add or replace a secret. The value is asked for, or read from standard input."""
+    if sys.stdin.isatty():
+        value = click.prompt("Value", hide_input=True, err=True)
+    elif not (
+        value := sys.stdin.buffer.read().decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")
+    ):
+        raise click.UsageError("Standard input was empty. Pipe the value in, or run this in a terminal.")
+    with connect() as client:
+        done = client.call("PUT", "/api/secrets", agent=address(path), name=name, value=value, plain=plain)
+    print_json(done) if as_json else say(f"Saved {name}.")
+
+
+@secrets.command()
+@click.argument("path")
+@click.argument("name")
+@json_option
+def delete(path: str, name: str, as_json: bool) -> None:
+    """Delete a secret."""
+    with connect() as client:
+        done = client.call("DELETE", "/api/secrets", agent=address(path), name=name)
+    print_json(done) if as_json else say(f"Deleted {name}.")
+
+
+@secrets.command("import")
+@click.argument("path")
+@click.argument("file", type=click.File("rb"))
+@click.option(
+    "--plain", metavar="NAME", multiple=True, help="A value that is plain configuration. Repeatable."
+)
+@click.option("--preview", is_flag=True, help="Show what would be saved, and save nothing.")
+@json_option
+def import_file(path: str, file: BinaryIO, plain: tuple[str, ...], preview: bool, as_json: bool) -> None:
+    """Save every value in a .env FILE, or none if a line is wrong."""
+    arguments = {"agent": address(path), "text": file.read().decode(errors="replace")}
+    with connect() as client:
+        previewed = client.call("POST", "/api/secrets/preview", **arguments)
+        result = (
+            previewed if preview else client.call("POST", "/api/secrets/import", **arguments, plain=plain)
+        )
+    if as_json:
+        print_json(result)
+        return
+    for each in previewed:
+        verb = ("Would replace", "Replaced") if each["replaces"] else ("Would add", "Added")
+        say(f"{verb[not preview]} {each['name']}{' (too short to mask)' * each['short']}")

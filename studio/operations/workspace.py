@@ -1,0 +1,176 @@
+"""Everything that one process holds open: projects, their maps, terminal sessions and the runtime."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.errors import ConflictError, InvalidError, NotFoundError
+from studio.graph.model import Agent, Map, Problem
+from studio.home import Home
+from studio.operations.caller import outside_project
+from studio.operations.paths import absolute, existing_folder, is_too_wide, likely_root
+from studio.runtime.programs import Source
+from studio.runtime.projects import Projects
+from studio.runtime.records import Project
+from studio.runtime.runtime import Runtime
+from studio.runtime.store.database import Database
+from studio.scan.live import LiveMap
+from studio.terminal.sessions import Sessions
+
+
+@dataclass(frozen=True)
+class Located:
+    project: Project
+    agent: Agent
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.project.root, self.agent.file).parent
+
+
+class Workspace:
+    """A resident one belongs to a running Studio. The other kind serves one command, and watches nothing."""
+
+    def __init__(self, home: Home, *, resident: bool) -> None:
+        self.on_state: Callable[[], None] = lambda: None
+        self.on_map: Callable[[str], None] = lambda project_id: None
+        self.home = home
+        self._resident = resident
+        self._database = Database(home.path / "studio.db")
+        self._maps: dict[Project, LiveMap] = {}
+        self.projects = Projects(self._database)
+        self.sessions = Sessions(lambda: self.on_state())
+        self.runtime = Runtime(home, self._database, self, lambda: self.on_state(), resident=resident)
+
+    async def close(self) -> None:
+        await asyncio.gather(self.sessions.close(), self.runtime.close())
+        await asyncio.gather(*(live.close() for live in self._maps.values()))
+        await self._database.close()
+
+    async def open_project(self, root: Path) -> Project:
+        project = await self.projects.register(root, listed=True)
+        self.map_of(project)
+        self.on_state()
+        return project
+
+    async def remove_project(self, project: Project) -> None:
+        await self.projects.unlist(project.id)
+        ours = [session for session in self.sessions.list() if session.project == project.id]
+        await asyncio.gather(*(self.sessions.remove(session.id) for session in ours))
+        if live := self._maps.pop(project, None):
+            await live.close()
+        self.on_state()
+
+    async def present_projects(self, also: str | None) -> list[str]:
+        """The open projects that are still on disk, and that of the folder `also`."""
+        projects = [project for project in self.projects.listed() if Path(project.root).is_dir()]
+        if also and not self.projects.containing(folder := existing_folder(also)) and not is_too_wide(folder):
+            projects.append(await self.projects.register(likely_root(folder), listed=False))
+        return [project.id for project in projects]
+
+    def map_of(self, project: Project) -> LiveMap:
+        if project not in self._maps:
+            self._maps[project] = LiveMap(
+                Path(project.root), lambda: self.on_map(project.id), watch=self._resident
+            )
+        return self._maps[project]
+
+    async def locate(self, address: str, scope: str | None = None, *, listed_only: bool = False) -> Located:
+        """The one agent at an address: its folder, its file, or FILE:NAME."""
+        project, current, place, name = await self._map_at(address, scope, listed_only)
+        found = [agent for agent in current.agents if _is_at(agent, place, name)]
+        found = [agent for agent in found if agent.runnable] or found
+        if len(found) == 1:
+            return Located(project, found[0])
+        if found:
+            choices = ", ".join(f"{project.root}/{agent.id}" for agent in found[:5])
+            raise ConflictError("several_agents", f"{address} holds several agents. Name one: {choices}.")
+        for problem in current.problems:
+            if problem.severity == "error" and place in (problem.file, _folder_of(problem.file)):
+                raise InvalidError(problem.code, f"{problem.file}, line {problem.line}: {problem.message}")
+        raise NotFoundError(
+            "no_agent", f"There is no agent at {address}. `studio map` lists a project's agents."
+        )
+
+    async def survey(self, address: str, scope: str | None) -> tuple[list[Located], list[Problem]]:
+        """The agents at or below an address, and the problems that the scanner sees there."""
+        project, _, place, name = await self._map_at(address, scope, listed_only=False)
+        current = await self.map_of(project).refresh()
+        found = [
+            a
+            for a in current.agents
+            if (_is_at(a, place, name) if name else Path(a.file).is_relative_to(place))
+        ]
+        ids = {agent.id for agent in found}
+        problems = [
+            p for p in current.problems if (p.agent in ids if p.agent else Path(p.file).is_relative_to(place))
+        ]
+        return [Located(project, agent) for agent in found], problems
+
+    async def identify(self, located: Located) -> int:
+        project, agent = located.project, located.agent
+        is_unique = (
+            sum(each.name == agent.name for each in (await self.map_of(project).current()).agents) == 1
+        )
+        return await self.projects.agent_id(
+            project.id, agent.name, Path(project.root, agent.file), is_unique=is_unique
+        )
+
+    async def source_of(self, located: Located) -> Source:
+        project, agent = located.project, located.agent
+        if not agent.runnable:
+            raise InvalidError(
+                "not_runnable", f"The Studio draws {agent.kind} agents, but does not run them."
+            )
+        return Source(project.id, Path(project.root), agent.file, agent.name, await self.identify(located))
+
+    async def find(self, project_id: str, name: str) -> Source:
+        project = self.projects.get(project_id)
+        live = self.map_of(project)
+        # The watcher may not have reported a new agent yet.
+        found = _named(await live.current(), name) or _named(await live.refresh(), name)
+        if not found:
+            raise NotFoundError("not_found", f"The project has no agent named {name!r} that can be run.")
+        if len(found) > 1:
+            files = " and ".join(agent.file for agent in found)
+            raise ConflictError("duplicate_name", f"{files} both hold an agent named {name!r}. Rename one.")
+        return await self.source_of(Located(project, found[0]))
+
+    async def listeners(self, project_id: str, event_type: str) -> list[Source]:
+        project = self.projects.get(project_id)
+        agents = (await self.map_of(project).current()).agents
+        listening = [
+            a for a in agents if a.runnable and any(trigger.value == event_type for trigger in a.triggers)
+        ]
+        return [await self.source_of(Located(project, agent)) for agent in listening]
+
+    async def _map_at(
+        self, address: str, scope: str | None, listed_only: bool
+    ) -> tuple[Project, Map, str, str | None]:
+        """The address's project and map, its path within the project, and the name in it, if any."""
+        file, is_named, name = address.partition(".py:")
+        path = absolute(file + ".py" if is_named else address)
+        if not path.exists():
+            raise NotFoundError("no_agent", f"{path} does not exist.")
+        folder = path if path.is_dir() else path.parent
+        project = self.projects.get(scope) if scope else self.projects.containing(path)
+        if project is None and listed_only:
+            raise NotFoundError("no_agent", f"{path} is in no open project.")
+        project = project or await self.projects.register(likely_root(folder), listed=False)
+        if not path.is_relative_to(project.root):
+            raise outside_project()
+        current = await self.map_of(project).current(under=folder)
+        return project, current, path.relative_to(project.root).as_posix(), name or None
+
+
+def _folder_of(file: str) -> str:
+    return file.rpartition("/")[0] or "."
+
+
+def _is_at(agent: Agent, place: str, name: str | None) -> bool:
+    return agent.id == f"{place}:{name}" if name else place in (agent.file, _folder_of(agent.file))
+
+
+def _named(current: Map, name: str) -> list[Agent]:
+    return [agent for agent in current.agents if agent.name == name and agent.runnable]

@@ -1,0 +1,21 @@
+"""The SDK's limits on names and payloads, applied to what comes in from outside a step."""
+
+from typing import Any
+
+from studio.errors import InvalidError, TooLargeError
+from studio.sdk import errors, values
+
+
+def checked_payload(value: Any, what: str) -> Any:
+    try:
+        return values.to_json(value, what)
+    except errors.RuleError as error:
+        refusal = TooLargeError if isinstance(error, errors.TooLargeError) else InvalidError
+        raise refusal(error.code, str(error)) from None
+
+
+def checked_name(value: str, what: str) -> str:
+    try:
+        return values.check_name(value, what)
+    except errors.RuleError as error:
+        raise InvalidError("invalid_request", str(error)) from None

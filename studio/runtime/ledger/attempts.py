@@ -1,0 +1,145 @@
+"""The attempt row is a run's checkpoint: one commit ends an attempt and opens the next."""
+
+import time
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from studio.runtime.failures import SupersededError
+from studio.runtime.ledger.book import Page
+from studio.runtime.records import AttemptStatus, Directive, Failure
+from studio.runtime.store.tables import attempts, calls, payloads, runs
+
+_AT = (attempts.c.run_id == sa.bindparam("run"), attempts.c.position == sa.bindparam("at"))
+_ATTEMPT = sa.select(attempts).where(*_AT)
+_UPDATE = attempts.update().where(*_AT, attempts.c.status == "running")
+_INSERT = attempts.insert()
+_HOLD = runs.update().where(
+    runs.c.id == sa.bindparam("run"),
+    runs.c.status == "running",
+    runs.c.owner == sa.bindparam("executor"),
+    runs.c.segment == sa.bindparam("held_segment"),
+    runs.c.attempt == sa.bindparam("held_attempt"),
+)
+_LATEST_SHARED = (
+    sa.select(attempts.c.shared)
+    .where(attempts.c.run_id == sa.bindparam("run"), attempts.c.shared.is_not(None))
+    .order_by(attempts.c.position.desc())
+    .limit(1)
+)
+INPUT = sa.select(payloads.c.input).where(payloads.c.run_id == sa.bindparam("run"))
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """An attempt, and where it stands in its run. A visit is one arrival at a step, however many attempts."""
+
+    run_id: str
+    segment: int
+    position: int
+    step: str
+    visit: int
+    number: int
+    input: Any
+    shared: dict[str, Any] = field(default_factory=dict)
+    visit_began_at: float = field(default_factory=time.time)
+    started_at: float = field(default_factory=time.time)
+
+    def onward(self, step: str, input: Any) -> "Cursor":
+        return Cursor(
+            self.run_id, self.segment, self.position + 1, step, self.visit + 1, 0, input, self.shared
+        )
+
+    def again(self, delay: float) -> "Cursor":
+        return replace(
+            self, position=self.position + 1, number=self.number + 1, started_at=time.time() + delay
+        )
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: AttemptStatus
+    started_at: float
+    logs: list[dict[str, Any]]
+    directive: Directive | None = None
+    output: Any = None
+    shared: dict[str, Any] | None = None
+    error: Failure | None = None
+    ended_at: float = field(default_factory=time.time)
+
+
+def claim(page: Page, run_id: str, segment: int, entry: str) -> Cursor:
+    run = page.run(run_id)
+    if (run.status, run.segment) != ("queued", segment):
+        raise SupersededError
+    if run.attempt < 0:
+        input = page.vault.open(page.execute(INPUT, {"run": run_id}).scalar_one())
+        insert(page, cursor := Cursor(run_id, segment, 0, entry, 0, 0, input, visit_began_at=run.created_at))
+    else:
+        row = latest(page, run)
+        shared = page.vault.open(page.execute(_LATEST_SHARED, {"run": run_id}).scalar()) or {}
+        place = row.position, row.step, row.visit, row.number
+        input = page.vault.open(row.input)
+        cursor = Cursor(run_id, segment, *place, input, shared, row.visit_began_at, row.started_at)
+    page.set_status(run_id, "running", owner=page.executor, attempt=cursor.position, step=cursor.step)
+    return cursor
+
+
+def hold(page: Page, cursor: Cursor, then: Cursor | None = None) -> None:
+    """Go no further unless the attempt is still open, and still this executor's."""
+    held = {"run": cursor.run_id, "held_segment": cursor.segment, "held_attempt": cursor.position}
+    then = then or cursor
+    if not page.execute(
+        _HOLD, {**held, "executor": page.executor, "attempt": then.position, "step": then.step}
+    ).rowcount:
+        raise SupersededError
+
+
+def mark_dispatched(page: Page, cursor: Cursor) -> None:
+    hold(page, cursor)
+    page.execute(_UPDATE, {"run": cursor.run_id, "at": cursor.position, "dispatched": True})
+
+
+def end(page: Page, cursor: Cursor, ending: Ending, then: Cursor | None = None) -> None:
+    hold(page, cursor, then)
+    seal, directive = page.vault.seal, ending.directive
+    values = {
+        "status": ending.status,
+        "started_at": ending.started_at,
+        "ended_at": ending.ended_at,
+        "directive": directive and directive.kind,
+        "target": directive and directive.target,
+        "output": seal(ending.output),
+        "shared": None if ending.shared is None else seal(ending.shared),
+        "error": ending.error and seal(asdict(ending.error)),
+        "logs": seal(ending.logs) if ending.logs else None,
+    }
+    page.execute(_UPDATE, {"run": cursor.run_id, "at": cursor.position, **values})
+    if then:
+        insert(page, then)
+    page.announce(cursor.run_id)
+
+
+def abandon(
+    page: Page, run: sa.Row[Any], status: AttemptStatus, error: Failure | None = None, logs: object = None
+) -> None:
+    """End the run's open attempt, if it has one, from outside."""
+    now = time.time()
+    values = {"status": status, "error": error and page.vault.seal(asdict(error)), "ended_at": now}
+    started_at = sa.case((attempts.c.started_at > now, now), else_=attempts.c.started_at)
+    statement = _UPDATE.values(started_at=started_at, logs=page.vault.seal(logs) if logs else None, **values)
+    page.execute(statement, {"run": run.id, "at": run.attempt})
+    cut_off = calls.update().where(calls.c.run_id == run.id, calls.c.status == "running")
+    page.execute(cut_off, {"status": "failed", "ended_at": now})
+
+
+def latest(page: Page, run: sa.Row[Any]) -> sa.Row[Any]:
+    return page.execute(_ATTEMPT, {"run": run.id, "at": run.attempt}).one()
+
+
+def insert(page: Page, cursor: Cursor) -> None:
+    values = {name: getattr(cursor, name) for name in ("run_id", "position", "step", "visit", "number")}
+    times = {"visit_began_at": cursor.visit_began_at, "started_at": cursor.started_at}
+    state = {"status": "running", "dispatched": False, "input": page.vault.seal(cursor.input)}
+    page.execute(_INSERT, {**values, **times, **state})

@@ -1,0 +1,64 @@
+"""What the ledger's functions share: the transaction, and the executor that is writing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+import sqlalchemy as sa
+
+from studio.runtime.changes import Changes
+from studio.runtime.records import RunStatus
+from studio.runtime.store.database import Database, Transaction
+from studio.runtime.store.tables import runs
+from studio.runtime.vault import Vault
+
+T = TypeVar("T")
+
+RUN = sa.select(runs).where(runs.c.id == sa.bindparam("run"))
+_UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
+
+
+class Dispatcher(Protocol):
+    """Sees to it that a queued segment of a run gets driven."""
+
+    async def ready(self) -> None: ...
+
+    def enqueue(self, tx: Transaction, run_id: str, segment: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class Ledger:
+    database: Database
+    vault: Vault
+    changes: Changes
+    dispatcher: Dispatcher
+    executor: str
+
+    async def write(self, work: Callable[["Page"], T]) -> T:
+        await self.dispatcher.ready()
+        return await self.database.write(lambda tx: work(Page(self, tx)))
+
+
+class Page:
+    """One transaction on the ledger."""
+
+    def __init__(self, ledger: Ledger, tx: Transaction) -> None:
+        self.execute = tx.execute
+        self.vault = ledger.vault
+        self.executor = ledger.executor
+        self._ledger = ledger
+        self._tx = tx
+
+    def run(self, run_id: str) -> sa.Row[Any]:
+        return self.execute(RUN, {"run": run_id}).one()
+
+    def set_status(self, run_id: str, status: RunStatus, **values: Any) -> None:
+        self.execute(_UPDATE_RUN, {"run": run_id, "status": status, **values})
+        self.announce(run_id, status)
+
+    def enqueue(self, run_id: str, segment: int) -> None:
+        self._ledger.dispatcher.enqueue(self._tx, run_id, segment)
+
+    def announce(self, run_id: str, status: RunStatus | None = None) -> None:
+        self._tx.effects.append(partial(self._ledger.changes.publish, run_id, status))

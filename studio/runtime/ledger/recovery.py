@@ -1,0 +1,62 @@
+"""What becomes of the runs of an executor that died."""
+
+import time
+from typing import Any
+
+import sqlalchemy as sa
+
+from studio.errors import ConflictError, UnavailableError
+from studio.runtime.ledger import attempts, lifecycle
+from studio.runtime.ledger.attempts import Cursor
+from studio.runtime.ledger.book import Page
+from studio.runtime.records import ACTIVE, Failure
+from studio.runtime.store.tables import runs
+
+OWNERS = sa.select(runs.c.owner).where(runs.c.status.in_(ACTIVE)).distinct()
+OWNED = sa.select(runs).where(runs.c.status.in_(ACTIVE), runs.c.owner == sa.bindparam("executor"))
+
+
+def take_over(page: Page, executor: str) -> None:
+    for run in page.execute(OWNED, {"executor": executor}).all():
+        attempt = attempts.latest(page, run) if run.status == "running" else None
+        if attempt and attempt.dispatched:
+            message = (
+                f"The Studio stopped inside step {run.step!r}, which runs at most once (max_attempts=1). "
+                "It may or may not have had its effect: check before you run the agent again."
+            )
+            lifecycle.fail(page, run, Failure("uncertain", message, run.step))
+            continue
+        if (
+            attempt and attempt.started_at <= time.time()
+        ):  # Otherwise it was only waiting out a retry's delay.
+            attempts.abandon(page, run, "interrupted")
+        if run.live:
+            page.set_status(run.id, "paused", interrupted=True)
+        else:
+            _go_on(page, run)
+
+
+def resume(page: Page, run_id: str) -> None:
+    run = page.run(run_id)
+    if not run.interrupted:
+        raise ConflictError(
+            "not_interrupted", "Only an interrupted run is resumed this way. A pause takes a signal."
+        )
+    _go_on(page, run)
+
+
+def _go_on(page: Page, run: sa.Row[Any]) -> None:
+    """An interruption is not the step's fault, so it uses up none of its attempts."""
+    last = attempts.latest(page, run) if run.attempt >= 0 else None
+    if last is None or last.status != "interrupted":
+        lifecycle.requeue(page, run)
+        return
+    try:
+        input = page.vault.open(last.input)
+    except UnavailableError as error:
+        lifecycle.fail(page, run, Failure(error.code, error.message, run.step))
+        return
+    place = last.position + 1, last.step, last.visit, last.number
+    lifecycle.requeue(
+        page, run, Cursor(run.id, run.segment + 1, *place, input, visit_began_at=last.visit_began_at)
+    )

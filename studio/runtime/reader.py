@@ -1,0 +1,215 @@
+"""Reading runs: masked for people, and as they are for steps."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from studio.errors import NotFoundError
+from studio.runtime.changes import Changes
+from studio.runtime.failures import failure_from
+from studio.runtime.ledger.attempts import INPUT, Cursor
+from studio.runtime.ledger.lifecycle import RESULT, result_of
+from studio.runtime.projects import FAMILY
+from studio.runtime.records import (
+    UNFINISHED,
+    Attempt,
+    Call,
+    Directive,
+    Failure,
+    LogLine,
+    Run,
+    RunStatus,
+    RunSummary,
+    Wait,
+)
+from studio.runtime.store.database import Database
+from studio.runtime.store.tables import agents, attempts, calls, payloads, runs, waits
+from studio.runtime.vault import MASK, Vault
+from studio.runtime.workers.output import Output
+
+POLL_SECONDS = 1  # Another process may be the one that ends a run.
+
+_SUMMARY_FIELDS = [field.name for field in fields(RunSummary)]
+_SUMMARIES = sa.select(
+    *(runs.c.project_id.label(name) if name == "project" else runs.c[name] for name in _SUMMARY_FIELDS)
+)
+_THIS = sa.bindparam("run", type_=sa.Text)
+_RUN = (
+    _SUMMARIES.add_columns(payloads.c.input, payloads.c.output, payloads.c.error, waits.c.details)
+    .select_from(runs.join(payloads).outerjoin(waits))
+    .where(runs.c.id == _THIS)
+)
+_STATUS = sa.select(runs.c.status).where(runs.c.id == _THIS)
+_ATTEMPTS = sa.select(attempts).where(attempts.c.run_id == _THIS).order_by(attempts.c.position)
+_CALLS = sa.select(calls).where(calls.c.run_id == _THIS).order_by(calls.c.started_at)
+_CHILDREN = _SUMMARIES.where(runs.c.parent == _THIS).order_by(runs.c.seq)
+_OF_FAMILY = sa.select(agents.c.id).where(agents.c.family == FAMILY)
+
+
+class Reader:
+    def __init__(self, database: Database, vault: Vault, changes: Changes, folders: Path) -> None:
+        self._database = database
+        self._vault = vault
+        self._changes = changes
+        self._folders = folders
+        self._outputs: dict[str, tuple[int, Output]] = {}
+
+    async def run(self, run_id: str) -> Run:
+        return await self._database.read(lambda connection: self._run(connection, run_id))
+
+    async def runs(
+        self,
+        agent_id: int | None,
+        project: str | None,
+        status: RunStatus | None,
+        before: str | None,
+        limit: int,
+    ) -> list[RunSummary]:
+        query = _SUMMARIES.order_by(runs.c.seq.desc()).limit(limit)
+        if agent_id is not None:
+            query = query.where(runs.c.agent_id == agent_id)
+        if project:
+            # The sum keeps SQLite off the agent index, with which it would sort all of the project's runs.
+            query = query.where((runs.c.agent_id + 0).in_(_OF_FAMILY))
+        if status:
+            query = query.where(runs.c.status == status)
+        if before:
+            self.status(before)
+            query = query.where(
+                runs.c.seq < sa.select(runs.c.seq).where(runs.c.id == before).correlate().scalar_subquery()
+            )
+        return await self._database.read(
+            lambda c: [RunSummary(*row) for row in c.execute(query, {"project": project})]
+        )
+
+    def summaries(self, run_ids: Collection[str]) -> list[RunSummary]:
+        return [
+            RunSummary(*row)
+            for row in self._database.rows(_SUMMARIES.where(runs.c.id.in_(run_ids)).order_by(runs.c.seq))
+        ]
+
+    def status(self, run_id: str) -> RunStatus:
+        for row in self._database.rows(_STATUS, {"run": run_id}):
+            status: RunStatus = row.status
+            return status
+        raise _unknown(run_id)
+
+    def require_in_project(self, run_id: str, project: str) -> None:
+        if not self._database.rows(
+            _STATUS.where(runs.c.agent_id.in_(_OF_FAMILY)), {"run": run_id, "project": project}
+        ):
+            raise _unknown(run_id)
+
+    async def last_input(self, agent_id: int) -> tuple[Any, bool]:
+        """The input of the agent's last run by hand, and whether it is whole: nothing in it is masked."""
+        query = (
+            sa.select(payloads.c.input)
+            .join(runs)
+            .where(runs.c.agent_id == agent_id, runs.c.origin == "manual")
+        )
+        cell = await self._database.read(
+            lambda c: c.execute(query.order_by(runs.c.seq.desc()).limit(1)).scalar()
+        )
+        shown = self._vault.show(cell)
+        return shown, MASK not in str(shown)
+
+    async def wait_while(self, run_id: str, statuses: Collection[RunStatus]) -> None:
+        with self._changes.watching(run_id) as stopped:
+            while self.status(run_id) in statuses:
+                stopped.clear()
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(POLL_SECONDS):
+                        await stopped.wait()
+
+    async def result_when_ended(self, run_id: str) -> dict[str, Any]:
+        await self.wait_while(run_id, UNFINISHED)
+        return result_of(self._database.rows(RESULT, {"run": run_id})[0], self._vault)
+
+    async def for_step(self, cursor: Cursor, what: str) -> Any:
+        """`ctx.input` or `ctx.history`."""
+        open, run = self._vault.open, {"run": cursor.run_id}
+        if what == "input":
+            return open(self._database.rows(INPUT, run)[0].input)
+
+        def record(row: sa.Row[Any]) -> dict[str, Any]:
+            error = row.error and open(row.error)["message"]
+            return {
+                "step": row.step,
+                "status": row.status,
+                "input": open(row.input),
+                "output": open(row.output),
+                "error": error,
+            }
+
+        earlier = _ATTEMPTS.where(attempts.c.position < cursor.position)
+        return await self._database.read(
+            lambda connection: [record(row) for row in connection.execute(earlier, run)]
+        )
+
+    @contextlib.contextmanager
+    def showing(self, cursor: Cursor, output: Output) -> Iterator[None]:
+        """Show an attempt's output while it runs. It is stored when the attempt ends."""
+        self._outputs[cursor.run_id] = cursor.position, output
+        try:
+            yield
+        finally:
+            del self._outputs[cursor.run_id]
+
+    def live_logs(self, run_id: str, position: int | None = None) -> list[dict[str, Any]]:
+        at, output = self._outputs.get(run_id, (None, None))
+        return output.lines(self._vault, ended=False) if output and position in (None, at) else []
+
+    def _run(self, connection: sa.Connection, run_id: str) -> Run:
+        this, show = {"run": run_id}, self._vault.show
+        row = connection.execute(_RUN, this).first()
+        if row is None:
+            raise _unknown(run_id)
+        made = defaultdict(list)
+        for call in connection.execute(_CALLS, this):
+            outcome = call.status, show(call.result), call.reused, call.started_at, call.ended_at
+            made[call.attempt].append(Call(call.capability, show(call.arguments), *outcome))
+        folder = self._folders / run_id
+        return Run(
+            **dict(zip(_SUMMARY_FIELDS, row, strict=False)),
+            input=show(row.input),
+            output=show(row.output),
+            error=self._failure(row.error),
+            wait=row.details and Wait(**show(row.details)),
+            attempts=[
+                self._attempt(each, made[each.position]) for each in connection.execute(_ATTEMPTS, this)
+            ],
+            children=[RunSummary(*child) for child in connection.execute(_CHILDREN, this)],
+            folder=str(folder) if row.ended_at and folder.exists() else None,
+        )
+
+    def _attempt(self, row: sa.Row[Any], made: list[Call]) -> Attempt:
+        show = self._vault.show
+        logs = show(row.logs) if row.ended_at else self._vault.mask(self.live_logs(row.run_id, row.position))
+        return Attempt(
+            index=row.position,
+            step=row.step,
+            number=row.number,
+            status=row.status,
+            input=show(row.input),
+            output=show(row.output),
+            directive=row.directive and Directive(row.directive, row.target),
+            shared=show(row.shared),
+            error=self._failure(row.error),
+            logs=[LogLine(**line) for line in logs or []],
+            calls=made,
+            started_at=row.started_at,
+            ended_at=row.ended_at,
+        )
+
+    def _failure(self, cell: str | None) -> Failure | None:
+        return failure_from(self._vault.show(cell)) if cell else None
+
+
+def _unknown(run_id: str) -> NotFoundError:
+    return NotFoundError("unknown_run", f"There is no run with the id {run_id!r}.")

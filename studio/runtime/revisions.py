@@ -1,0 +1,101 @@
+"""Revisions: immutable snapshots in the database, checked out to disk for workers to import."""
+
+import asyncio
+import json
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from studio.runtime.failures import LoadError
+from studio.runtime.once import Once
+from studio.runtime.records import Failure
+from studio.runtime.snapshot import Listing, Manifest, Stamp, list_files, stamp_of
+from studio.runtime.store.database import Database, Transaction
+from studio.runtime.store.tables import blobs, revisions
+
+
+@dataclass(frozen=True, eq=False)
+class Checkout:
+    manifest: Manifest
+    path: Path
+    stamps: dict[str, Stamp]
+
+    def is_intact(self) -> bool:
+        return _stamps(self.path) == self.stamps
+
+
+class Revisions:
+    def __init__(self, database: Database, home: Path, scratch: Path) -> None:
+        self._database = database
+        self._home = home
+        self._scratch = scratch
+        self._saved: Once[Listing, str] = Once(size=256)
+        self._checkouts: Once[str, Checkout] = Once(size=1024)
+
+    async def snapshot(self, root: Path, file: str, name: str) -> str:
+        """The id of the revision that the working copy is now."""
+        try:
+            listing = await asyncio.to_thread(list_files, root, file, name, self._home)
+            return await self._saved.get(listing, lambda: self._save(listing))
+        except OSError as error:
+            raise LoadError(
+                Failure("unreadable_file", f"{error.filename} cannot be read: {error.strerror}.")
+            ) from None
+
+    async def checkout(self, revision: str) -> Checkout:
+        """A checkout that a step wrote into is left to the workers that have it, and never given out again."""
+
+        def write() -> asyncio.Future[Checkout]:
+            return asyncio.ensure_future(
+                self._database.read(lambda connection: self._write(connection, revision))
+            )
+
+        checkout = await self._checkouts.get(revision, write)
+        if not checkout.is_intact():
+            self._checkouts.forget(revision)
+            checkout = await self._checkouts.get(revision, write)
+        return checkout
+
+    async def _save(self, listing: Listing) -> str:
+        manifest, contents = await asyncio.to_thread(listing.read)
+
+        def insert(tx: Transaction) -> str:
+            if not tx.execute(sa.select(revisions.c.id).where(revisions.c.id == manifest.id)).first():
+                known = set(tx.execute(sa.select(blobs.c.hash).where(blobs.c.hash.in_(contents))).scalars())
+                if new := [{"hash": key, "content": contents[key]} for key in contents.keys() - known]:
+                    tx.execute(blobs.insert(), new)
+                tx.execute(revisions.insert(), {"id": manifest.id, "manifest": manifest.text})
+            return manifest.id
+
+        return await self._database.write(insert)
+
+    def _write(self, connection: sa.Connection, revision: str) -> Checkout:
+        text = connection.execute(
+            sa.select(revisions.c.manifest).where(revisions.c.id == revision)
+        ).scalar_one()
+        manifest = Manifest(**json.loads(text))
+        rows = connection.execute(sa.select(blobs).where(blobs.c.hash.in_(set(manifest.files.values()))))
+        contents = {row.hash: row.content for row in rows}
+        path = Path(tempfile.mkdtemp(prefix=f"{revision}-", dir=self._scratch))
+        for name, key in manifest.files.items():
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            (path / name).write_bytes(contents[key])
+            (path / name).chmod(0o555 if name in manifest.executables else 0o444)
+        return Checkout(manifest, path, _stamps(path))
+
+
+def _stamps(folder: Path | str) -> dict[str, Stamp]:
+    stamps = {}
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    stamps[entry.path] = stamp_of(entry.stat(follow_symlinks=False))
+                elif entry.name != "__pycache__":
+                    stamps |= _stamps(entry.path)
+    except FileNotFoundError:
+        return {}
+    return stamps

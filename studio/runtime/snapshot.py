@@ -1,0 +1,174 @@
+"""Which files make up an agent: its folder, and the project's modules that it imports."""
+
+import ast
+import hashlib
+import json
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path, PurePosixPath
+
+from studio.ignore import walk
+from studio.runtime.failures import LoadError
+from studio.runtime.records import Failure
+
+MAX_FILES = 5_000
+MAX_BYTES = 50 * 1024 * 1024
+_PRIVATE = re.compile(
+    r"\.env.*|.*\.(env|pem|key|p12|pfx|jks|keystore)|id_(rsa|dsa|ecdsa|ed25519)|\.(netrc|npmrc|pypirc)", re.I
+)
+
+Stamp = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Paths are relative to the project, and keep their places in a checkout."""
+
+    name: str
+    file: str
+    module: str
+    import_roots: list[str]
+    files: dict[str, str]
+    """The hash of each file's content."""
+    executables: list[str]
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps(asdict(self), sort_keys=True)
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:24]
+
+    @property
+    def folder(self) -> str:
+        return str(PurePosixPath(self.file).parent)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The files as they are on disk now. Equal listings have equal contents."""
+
+    root: Path
+    file: str
+    name: str
+    stamps: frozenset[tuple[str, Stamp]]
+
+    def read(self) -> tuple[Manifest, dict[str, bytes]]:
+        """The manifest, and each content by its hash."""
+        blobs, files, executables = {}, {}, []
+        for path, _ in sorted(self.stamps):
+            content = (self.root / path).read_bytes()
+            files[path] = hashlib.sha256(content).hexdigest()
+            blobs[files[path]] = content
+            if os.access(self.root / path, os.X_OK):
+                executables.append(path)
+        roots = _import_roots(self.root, self.file)
+        return Manifest(
+            self.name, self.file, _module_name(self.root, self.file), roots, files, executables
+        ), blobs
+
+
+def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
+    roots = _import_roots(root, file)
+    stamps: dict[str, Stamp] = {}
+    pending, seen, size = [str(PurePosixPath(file).parent), file], set(), 0
+    while pending:
+        if (place := pending.pop()) in seen:
+            continue
+        seen.add(place)
+        for path in _files_at(root, place):
+            if path in stamps or (root / path).is_relative_to(home) > root.is_relative_to(home):
+                continue
+            stamps[path] = stamp = stamp_of((root / path).stat())
+            size += stamp[0]
+            if len(stamps) > MAX_FILES or size > MAX_BYTES:
+                raise _too_large(stamps)
+            if path.endswith(".py"):
+                pending += _imported_places(root, roots, path, stamp)
+    return Listing(root, file, name, frozenset(stamps.items()))
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _files_at(root: Path, place: str) -> Iterator[str]:
+    if (root / place).is_file():
+        yield place
+    for path, entry in walk(root, place):
+        if not _PRIVATE.fullmatch(entry.name) and (root / path).is_file():
+            yield path
+
+
+def _import_roots(root: Path, file: str) -> list[str]:
+    """Where the agent's imports may start: its own folder, and each one above it in the project."""
+    folders = [str(folder) for folder in PurePosixPath(file).parents]
+    sources = [str(PurePosixPath(folder, "src")) for folder in folders if (root / folder / "src").is_dir()]
+    # A package's own folder goes last, where its types.py or json.py cannot hide a library's.
+    return sorted(
+        dict.fromkeys(folders + sources), key=lambda folder: (root / folder / "__init__.py").exists()
+    )
+
+
+def _module_name(root: Path, file: str) -> str:
+    path = PurePosixPath(file)
+    packages = 0
+    for folder in path.parents[:-1]:
+        if not (root / folder / "__init__.py").exists():
+            break
+        packages += 1
+    climbs = max((level for level, _ in _imports(root / file, stamp_of((root / file).stat()))), default=0)
+    return ".".join(path.with_suffix("").parts[-1 - max(packages, climbs) :]).removesuffix(".__init__")
+
+
+def _imported_places(root: Path, roots: list[str], file: str, stamp: Stamp) -> Iterator[str]:
+    parents = PurePosixPath(file).parents
+    yield from (str(each / "__init__.py") for each in parents if (root / each / "__init__.py").is_file())
+    for level, module in _imports(root / file, stamp):
+        for start in parents[level - 1 : level] if level else roots:
+            place = PurePosixPath(start)
+            for part in module:
+                place /= part
+                if (root / f"{place}.py").is_file():
+                    yield f"{place}.py"
+                if not (root / place).is_dir():
+                    break
+                # A package is taken whole, for its data files; so is a plain folder that is imported from.
+                if (root / place / "__init__.py").is_file() or (root / place / f"{module[-1]}.py").is_file():
+                    yield str(place)
+                    break
+            else:
+                if module and any((root / place).glob("*.py")):
+                    yield str(place)
+
+
+@lru_cache(maxsize=MAX_FILES * 2)
+def _imports(file: Path, stamp: Stamp) -> frozenset[tuple[int, tuple[str, ...]]]:
+    """Each name that the file imports, in parts, with its count of leading dots."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return frozenset()  # Importing the file gives the better message.
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names |= {(0, alias.name) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names |= {(node.level, f"{node.module or ''}.{alias.name}".strip(".*")) for alias in node.names}
+            names.add((node.level, node.module or ""))
+    return frozenset((level, tuple(filter(None, name.split(".")))) for level, name in names)
+
+
+def _too_large(stamps: dict[str, Stamp]) -> LoadError:
+    largest = max(stamps, key=stamps.__getitem__)
+    message = (
+        f"An agent's files may be at most {MAX_FILES:,} and {MAX_BYTES >> 20} MiB; its largest is {largest}. "
+        "List what it does not need in .gitignore, or give the agent a folder of its own."
+    )
+    return LoadError(Failure("revision_too_large", message))

@@ -1,0 +1,164 @@
+"""SQLite, off the event loop.
+
+One thread makes every write. Whatever is waiting when it becomes free goes into one transaction, so that
+many runs share a sync to disk, and none is told of success before that sync.
+"""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from studio.errors import StudioError
+from studio.runtime.store.tables import SCHEMA_VERSION
+
+T = TypeVar("T")
+LARGEST_BATCH = 64
+
+
+@dataclass
+class Transaction:
+    connection: sa.Connection
+    effects: list[Callable[[], object]] = field(default_factory=list)
+    """Called on the event loop, once the transaction has committed."""
+
+    def execute(self, statement: sa.Executable, values: Any = None) -> sa.CursorResult[Any]:
+        return self.connection.execute(statement, values)
+
+
+@dataclass
+class _Write:
+    work: Callable[[Transaction], Any]
+    future: asyncio.Future[Any]
+
+
+@dataclass
+class _Written:
+    future: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+    effects: list[Callable[[], object]] = field(default_factory=list)
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        path.touch(0o600)
+        # DBOS shares this engine. With one connection, writers queue for it, where SQLite would make them poll.
+        self.engine = _engine(path, pool_size=1, max_overflow=0, pool_timeout=120)
+        self._readers = _engine(path, pool_size=4, max_overflow=-1)
+        self._migrate(path)
+        self._loop = asyncio.get_running_loop()
+        self._writes: SimpleQueue[_Write | None] = SimpleQueue()
+        self._writer = threading.Thread(target=self._write_batches, name="database", daemon=True)
+        self._writer.start()
+
+    def write(self, work: Callable[[Transaction], T]) -> asyncio.Future[T]:
+        """`work` may be called again after a rollback, so it puts other effects in `Transaction.effects`."""
+        future = self._loop.create_future()
+        self._writes.put(_Write(work, future))
+        return future
+
+    async def read(self, work: Callable[[sa.Connection], T]) -> T:
+        """Several queries, or large ones, on one consistent view."""
+
+        def on_snapshot() -> T:
+            with self._readers.connect() as connection:
+                _driver(connection).execute("BEGIN")
+                return work(connection)
+
+        return await asyncio.to_thread(on_snapshot)
+
+    def rows(self, statement: sa.Executable, values: Any = None) -> list[sa.Row[Any]]:
+        """A small indexed query. A reader waits for no lock, so this may be called on the event loop."""
+        with self._readers.connect() as connection:
+            return list(connection.execute(statement, values))
+
+    async def close(self) -> None:
+        self._writes.put(None)
+        await asyncio.to_thread(self._writer.join)
+        self._readers.dispose()
+        self.engine.dispose()
+
+    def _write_batches(self) -> None:
+        while True:
+            taken = [self._writes.get()]
+            while len(taken) < LARGEST_BATCH and not self._writes.empty():
+                taken.append(self._writes.get())
+            if batch := [write for write in taken if write]:
+                self._loop.call_soon_threadsafe(_deliver, self._commit(batch))
+            if len(batch) < len(taken):
+                return
+
+    def _commit(self, batch: list[_Write]) -> list[_Written]:
+        try:
+            with self._immediate() as connection:
+                written = []
+                for write in batch:
+                    transaction = Transaction(connection)
+                    written.append(_Written(write.future, write.work(transaction), None, transaction.effects))
+                return written
+        except Exception as error:
+            if len(batch) == 1:
+                return [_Written(batch[0].future, error=error)]
+        return [written for write in batch for written in self._commit([write])]
+
+    @contextmanager
+    def _immediate(self) -> Iterator[sa.Connection]:
+        with self.engine.begin() as connection:
+            # The driver would begin at the first change, which leaves the reads before it unprotected.
+            _driver(connection).execute("BEGIN IMMEDIATE")
+            yield connection
+
+    def _migrate(self, path: Path) -> None:
+        try:
+            if not self._is_current():
+                from studio.runtime.store.migrations.upgrade import upgrade
+
+                with self._immediate() as connection:
+                    upgrade(connection)
+        except sa.exc.DatabaseError as error:
+            raise StudioError("unreadable_database", f"{path} cannot be opened: {error.orig}.") from None
+
+    def _is_current(self) -> bool:
+        if not self.rows(sa.text("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'")):
+            return False
+        return [row[0] for row in self.rows(sa.text("SELECT version_num FROM alembic_version"))] == [
+            SCHEMA_VERSION
+        ]
+
+
+def _deliver(batch: list[_Written]) -> None:
+    for written in batch:
+        for effect in written.effects:
+            effect()
+        if written.future.cancelled():
+            continue
+        if written.error:
+            written.future.set_exception(written.error)
+        else:
+            written.future.set_result(written.result)
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, sqlite3.Connection)
+    return driver
+
+
+def _engine(path: Path, **pool: int) -> sa.Engine:
+    url = sa.URL.create("sqlite", database=str(path))
+    engine = sa.create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, **pool)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,159 @@
+"""The tables as the newest migration leaves them. A `Cell` holds JSON as `Vault.seal` writes it."""
+
+import sqlalchemy as sa
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
+
+SCHEMA_VERSION = "0001"
+
+metadata = sa.MetaData()
+Cell = Text
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("root", Text, nullable=False, unique=True),
+    # The worktrees of one repository are one family, whose agents share runs and secrets.
+    Column("family", Text, nullable=False),
+    Column("fingerprint", Text),
+    Column("listed_at", Double),
+)
+
+agents = Table(
+    "agents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("family", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("file", Text, nullable=False),  # Where it was last seen.
+    Index("agents_by_name", "name"),
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("agent_id", Integer, ForeignKey("agents.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("masked", Boolean, nullable=False),
+    Column("updated_at", Double, nullable=False),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("manifest", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("project_id", Text, ForeignKey("projects.id"), nullable=False),
+    Column("agent_id", Integer, ForeignKey("agents.id"), nullable=False),
+    Column("agent", Text, nullable=False),
+    Column("revision", Text, nullable=False),
+    Column("environment", Text, nullable=False),
+    Column("live", Boolean, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("parent", Text),
+    Column("root", Text, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("dedupe_key", Text, unique=True),
+    Column("status", Text, nullable=False),
+    Column("interrupted", Boolean, nullable=False),
+    Column("step", Text),
+    # Only the executor that holds this owner, segment and attempt may write to the run.
+    Column("owner", Text, nullable=False),
+    Column("segment", Integer, nullable=False),
+    Column("attempt", Integer, nullable=False),  # -1 before the first.
+    Column("created_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Index("runs_by_agent", "agent_id", "seq"),
+    Index("runs_by_status", "status", "seq"),
+    Index("runs_by_parent", "parent"),
+    Index("runs_by_root", "root"),
+)
+
+# Apart from runs, whose row is rewritten at every step.
+payloads = Table(
+    "payloads",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("input", Cell, nullable=False),
+    Column("output", Cell),
+    Column("error", Cell),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("step", Text, nullable=False),
+    Column("visit", Integer, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    # Committed before an at-most-once step is sent to a worker.
+    Column("dispatched", Boolean, nullable=False),
+    Column("visit_began_at", Double, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("directive", Text),
+    Column("target", Text),
+    Column("input", Cell, nullable=False),
+    Column("output", Cell),
+    Column("shared", Cell),
+    Column("error", Cell),
+    Column("logs", Cell),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("capability", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reused", Boolean, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("arguments", Cell, nullable=False),
+    Column("result", Cell),
+    Index("calls_by_key", "key"),
+)
+
+waits = Table(
+    "waits",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("segment", Integer, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("resume", Text, nullable=False),
+    Column("expires_at", Double),
+    Column("details", Cell, nullable=False),
+    Index("waits_by_address", "address"),
+    Index("waits_by_deadline", "expires_at"),
+)
+
+signals = Table(
+    "signals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("address", Text, nullable=False),
+    Column("family", Text),
+    Column("dedupe_key", Text, unique=True),
+    Column("payload", Cell, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("signals_by_address", "address", "created_at"),
+)

@@ -1,0 +1,123 @@
+"""Encryption and masking.
+
+Run data is stored as cells. A cell with no secret in it is plain JSON. One with a secret holds a masked copy
+to show and an encrypted copy for steps, so nothing is on disk in clear, and nothing a step reads is altered.
+"""
+
+import base64
+import hashlib
+import hmac
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from studio.errors import UnavailableError
+from studio.home import Home
+from studio.runtime.secret_rules import is_maskable
+
+MASK = "••••••••"
+_SEALED = "!"
+_NONCE_BYTES = 12
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+class Vault:
+    def __init__(self, home: Home) -> None:
+        phrase = os.environ.get("STUDIO_SECRET_KEY") or home.keep("secret.key", secrets.token_urlsafe)
+        self._cipher = AESGCM(hmac.digest(phrase.encode(), b"encrypt", "sha256"))
+        # Each way of writing a secret, and that same text as it looks inside JSON. A replaced or deleted
+        # value stays, since a run may still hold it.
+        self._forms: dict[str, str] = {}
+
+    def encrypt(self, text: str) -> str:
+        nonce = os.urandom(_NONCE_BYTES)
+        return base64.b64encode(nonce + self._cipher.encrypt(nonce, text.encode(), None)).decode()
+
+    def decrypt(self, token: str) -> str:
+        data = base64.b64decode(token)
+        try:
+            return self._cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None).decode()
+        except InvalidTag:
+            message = "This was encrypted with another key. Restore secret.key in the Studio's home, or set it again."
+            raise UnavailableError("wrong_key", message) from None
+
+    def learn(self, values: Iterable[str]) -> None:
+        """Mask these from now on."""
+        forms = {
+            form: _dumps(form)[1:-1] for value in values for form in _forms_of(value) if is_maskable(form)
+        }
+        self._forms = self._forms | forms  # Replaced whole, as the database's threads read it.
+
+    def forget(self, values: Iterable[str]) -> None:
+        """These turned out to be plain configuration."""
+        plain = {form for value in values for form in _forms_of(value)}
+        self._forms = {form: in_json for form, in_json in self._forms.items() if form not in plain}
+
+    def mask(self, value: Any) -> Any:
+        return _masked(value, self._found_in(_dumps(value)))
+
+    def mask_text(self, text: str) -> str:
+        return _masked(text, [form for form in self._forms if form in text])  # type: ignore[no-any-return]
+
+    def seal(self, value: Any) -> str:
+        text = _dumps(value)
+        found = self._found_in(text)
+        if not found:
+            return text
+        return _SEALED + _dumps([_masked(value, found), self.encrypt(_dumps([value, found]))])
+
+    def open(self, cell: str | None) -> Any:
+        """The value itself, for steps only."""
+        if cell is None or not cell.startswith(_SEALED):
+            return cell and json.loads(cell)
+        value, found = json.loads(self.decrypt(json.loads(cell[1:])[1]))
+        self.learn(found)
+        return value
+
+    def show(self, cell: str | None) -> Any:
+        """The value with its secrets masked, including those added since it was stored."""
+        if cell is None:
+            return None
+        value = json.loads(cell[1:])[0] if cell.startswith(_SEALED) else json.loads(cell)
+        return _masked(value, self._found_in(cell))
+
+    def _found_in(self, text: str) -> list[str]:
+        return [form for form, in_json in self._forms.items() if in_json in text]
+
+
+def digest(*parts: Any) -> str:
+    """A key for an index, made of text that may hold a secret."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _forms_of(value: str) -> Iterator[str]:
+    yield from (value, value.strip(), repr(value)[1:-1], json.dumps(value)[1:-1], quote(value, safe=""))
+    yield from (line.strip() for line in value.splitlines())
+
+
+def _masked(value: Any, forms: list[str]) -> Any:
+    if not forms:
+        return value
+    # Looking ahead finds secrets that overlap, which one replacement after another would leave in part.
+    pattern = re.compile(f"(?=({'|'.join(map(re.escape, sorted(forms, key=len, reverse=True)))}))")
+
+    def mask(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {mask(key): mask(each) for key, each in item.items()}
+        if isinstance(item, list):
+            return [mask(each) for each in item]
+        text, pieces, end = str(item), [], 0
+        for match in pattern.finditer(text):
+            if match.start() >= end:
+                pieces += [text[end : match.start()], MASK]
+            end = max(end, match.end(1))
+        return "".join(pieces) + text[end:] if pieces else item
+
+    return mask(value)

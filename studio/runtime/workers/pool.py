@@ -1,0 +1,163 @@
+"""Workers that have an agent loaded, lent out for one job at a time."""
+
+import asyncio
+import os
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from studio.runtime.environments import Interpreter
+from studio.runtime.failures import LoadError, failure_from
+from studio.runtime.revisions import Checkout
+from studio.runtime.workers.warm_parent import WarmParent
+from studio.runtime.workers.worker import Worker
+from studio.worker.protocol import Definition
+
+MOST_BUSY = 256
+MOST_IDLE = 16
+IDLE_SECONDS = 120
+IMPORT_TIMEOUT = 120
+# A job this young is taken to be computing, where more workers than cores gain nothing and each costs an
+# import. An older one is taken to be waiting, and holds nobody up.
+YOUNG_SECONDS = 0.025
+MOST_YOUNG = 2 * (os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
+class Program:
+    """Everything that a loaded worker depends on. Equal programs share workers."""
+
+    checkout: Checkout
+    interpreter: Interpreter
+    agent_id: int
+    secrets: tuple[tuple[str, str], ...] = field(repr=False)
+    missing_module_hint: str
+
+
+@dataclass
+class Lease:
+    worker: Worker
+    definition: Definition
+    _pool: "Pool"
+    _waits: int = 0
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """While a step waits for another run, its place is free, or parents could fill every one."""
+        self._waits += 1
+        if self._waits == 1:
+            self._pool.count_busy(-1)
+        try:
+            yield
+        finally:
+            self._waits -= 1
+            if self._waits == 0:
+                self._pool.count_busy(+1)
+
+
+class Pool:
+    def __init__(self, sdk: Callable[[], Path]) -> None:
+        self._sdk = sdk
+        self._parents: dict[Interpreter, WarmParent] = {}
+        self._idle: dict[Worker, tuple[Program, Definition, asyncio.TimerHandle]] = {}
+        self._young: WeakValueDictionary[Program, asyncio.Semaphore] = WeakValueDictionary()
+        self._busy = 0
+        self._has_room = asyncio.Event()
+
+    def warm_own_interpreter(self) -> None:
+        self._parent(Interpreter(sys.executable))
+
+    def _parent(self, interpreter: Interpreter) -> WarmParent:
+        if interpreter not in self._parents or self._parents[interpreter].task.done():
+            for other, parent in self._parents.items():
+                if other.path == interpreter.path and parent.is_idle:
+                    parent.stop()
+            self._parents[interpreter] = WarmParent(interpreter.path, self._sdk())
+        return self._parents[interpreter]
+
+    async def definition(self, program: Program) -> Definition:
+        """Imports the program, unless a worker has it loaded."""
+        for loaded, definition, _ in reversed(self._idle.values()):
+            if loaded == program:
+                return definition
+        async with self.lease(program) as lease:
+            return lease.definition
+
+    @asynccontextmanager
+    async def lease(self, program: Program) -> AsyncIterator[Lease]:
+        young = self._young.setdefault(program, asyncio.Semaphore(MOST_YOUNG))
+        await young.acquire()
+        grown_up: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        grown_up.add_done_callback(lambda _: young.release())
+        try:
+            while self._busy >= MOST_BUSY:
+                self._has_room.clear()
+                await self._has_room.wait()
+            self.count_busy(+1)
+            try:
+                worker, definition = self._take_idle(program) or await self._load(program)
+                timer = asyncio.get_running_loop().call_later(YOUNG_SECONDS, grown_up.cancel)
+                try:
+                    yield Lease(worker, definition, self)
+                finally:
+                    timer.cancel()
+                    self._keep_idle(worker, program, definition)
+            finally:
+                self.count_busy(-1)
+        finally:
+            grown_up.cancel()
+
+    def count_busy(self, change: int) -> None:
+        self._busy += change
+        if self._busy < MOST_BUSY:
+            self._has_room.set()
+
+    async def close(self) -> None:
+        for worker in list(self._idle):
+            self._retire(worker)
+        for parent in self._parents.values():
+            parent.stop()
+        await asyncio.gather(*(parent.task for parent in self._parents.values()))
+
+    def _take_idle(self, program: Program) -> tuple[Worker, Definition] | None:
+        for worker, (loaded, definition, timer) in reversed(self._idle.items()):
+            if loaded == program and worker.is_usable:
+                timer.cancel()
+                del self._idle[worker]
+                return worker, definition
+        return None
+
+    def _keep_idle(self, worker: Worker, program: Program, definition: Definition) -> None:
+        if worker.is_usable:
+            timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, worker)
+            self._idle[worker] = program, definition, timer
+        if len(self._idle) > MOST_IDLE:
+            self._retire(next(iter(self._idle)))
+
+    def _retire(self, worker: Worker) -> None:
+        self._idle.pop(worker)[2].cancel()
+        worker.kill()
+
+    async def _load(self, program: Program) -> tuple[Worker, Definition]:
+        root, manifest = program.checkout.path, program.checkout.manifest
+        worker = await Worker.fork(self._parent(program.interpreter))
+        job = {
+            "op": "load",
+            "root": str(root),
+            "file": str(root / manifest.file),
+            "module": manifest.module,
+            "name": manifest.name,
+            "paths": [str(root / each) for each in manifest.import_roots],
+            "folder": str(root / manifest.folder),
+            "secrets": dict(program.secrets),
+            "missing_module_hint": program.missing_module_hint,
+        }
+        result = await worker.do(job, IMPORT_TIMEOUT)
+        if "failure" in result:
+            worker.kill()
+            message = f"{manifest.file} did not import. {result['failure']['message']}"
+            raise LoadError(failure_from({**result["failure"], "message": message}))
+        return worker, result["definition"]

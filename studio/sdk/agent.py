@@ -1,0 +1,151 @@
+"""An agent is a name, an entry step, and steps that declare where they may lead."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from studio.sdk.context import Context
+from studio.sdk.directives import Directive
+from studio.sdk.errors import RuleError
+from studio.sdk.values import check_name, check_seconds
+
+DEFAULT_TIMEOUT = 300
+DEFAULT_MAX_ATTEMPTS = 3
+DEFAULT_MAX_STEPS = 1_000
+
+StepFunction = Callable[[Any, Context], Directive | Awaitable[Directive]]
+Function = TypeVar("Function", bound=StepFunction)
+
+
+@dataclass(frozen=True)
+class Pause:
+    """The signal that a step may wait for, and the step that takes the signal's payload."""
+
+    signal: str
+    resume: str
+
+
+@dataclass(frozen=True)
+class OnEvent:
+    type: str
+
+
+def on_event(type: str) -> OnEvent:
+    """Start a run for each event of this type, with the event's payload as input."""
+    return OnEvent(check_name(type, "An event's type"))
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    function: StepFunction
+    next: tuple[str, ...]
+    terminal: bool
+    can_fail: bool
+    pause: Pause | None
+    timeout: float
+    max_attempts: int
+
+    def check(self, directive: object) -> Directive:
+        """Refuse a directive that the step did not declare."""
+        if not isinstance(directive, Directive):
+            raise RuleError(
+                f"Step {self.name!r} returned {type(directive).__name__}, which is not a directive. "
+                "Return goto(), terminate(), fail(), retry() or pause_until_signal()."
+            )
+        if directive.kind == "goto" and directive.name not in self.next:
+            missing = f"next={[*self.next, directive.name]}"
+        elif directive.kind == "terminate" and not self.terminal:
+            missing = "terminal=True"
+        elif directive.kind == "fail" and not self.can_fail:
+            missing = "can_fail=True"
+        elif directive.kind == "pause" and directive.name != (self.pause and self.pause.signal):
+            missing = f"pause=Pause({directive.name!r}, resume=...)"
+        else:
+            return directive
+        raise RuleError(
+            f"Step {self.name!r} returned a {directive.kind} that it does not declare. Add {missing}."
+        )
+
+
+class Agent:
+    def __init__(
+        self,
+        name: str,
+        *,
+        entry: str,
+        description: str = "",
+        triggers: Sequence[OnEvent] = (),
+        max_steps: int = DEFAULT_MAX_STEPS,
+    ) -> None:
+        if not all(isinstance(trigger, OnEvent) for trigger in triggers):
+            raise RuleError('triggers is a list such as [on_event("order.placed")].')
+        self.name = check_name(name, "An agent's name")
+        self.entry = check_name(entry, "entry")
+        self.description = description
+        self.triggers = tuple(triggers)
+        self.max_steps = _check_count(max_steps, "max_steps")
+        self.steps: dict[str, Step] = {}
+
+    @overload
+    def step(self, function: Function, /) -> Function: ...
+
+    @overload
+    def step(
+        self,
+        *,
+        next: Sequence[str] = (),
+        terminal: bool = False,
+        can_fail: bool = False,
+        pause: Pause | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        max_attempts: int = DEFAULT_MAX_ATTEMPTS,
+    ) -> Callable[[Function], Function]: ...
+
+    def step(
+        self,
+        function: Function | None = None,
+        /,
+        *,
+        next: Sequence[str] = (),
+        terminal: bool = False,
+        can_fail: bool = False,
+        pause: Pause | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        max_attempts: int = DEFAULT_MAX_ATTEMPTS,
+    ) -> Function | Callable[[Function], Function]:
+        """Declare a function of `(input, ctx)` as a step. The function itself is left as it is.
+
+        `timeout` caps one attempt, in seconds. With `max_attempts=1` the step runs at most once.
+        """
+        if isinstance(next, str):
+            raise RuleError(f"next is a list of step names: write next=[{next!r}].")
+        if pause is not None and not isinstance(pause, Pause):
+            raise RuleError('pause is declared as Pause("signal.name", resume="step").')
+        if pause:
+            check_name(pause.signal, "A pause's signal")
+            check_name(pause.resume, "A pause's resume step")
+        targets = tuple(check_name(name, "Each step in next") for name in next)
+        limits = check_seconds(timeout, "timeout"), _check_count(max_attempts, "max_attempts")
+
+        def declare(function: Function) -> Function:
+            name = function.__name__
+            if name in self.steps:
+                raise RuleError(f"Agent {self.name!r} has two steps named {name!r}. Rename one.")
+            try:
+                inspect.signature(function).bind(None, None)
+            except TypeError:
+                raise RuleError(f"Step {name!r} must take two parameters: (input, ctx).") from None
+            self.steps[name] = Step(name, function, targets, bool(terminal), bool(can_fail), pause, *limits)
+            return function
+
+        return declare if function is None else declare(function)
+
+
+def _check_count(value: object, what: str) -> int:
+    if not isinstance(value, int) or value < 1:
+        raise RuleError(f"{what} must be a whole number, 1 or more.")
+    return value

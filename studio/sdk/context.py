@@ -1,0 +1,86 @@
+"""`ctx`: what a step knows of its run, and what it can ask the Studio to do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from studio.sdk.capabilities import Agents, Caller, Events, Signals
+from studio.sdk.shared import Shared
+
+
+class Host(Caller, Protocol):
+    def log(self, level: str, message: str, data: dict[str, Any]) -> None: ...
+
+    def fetch(self, what: str) -> Any: ...
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """An earlier attempt in this run."""
+
+    step: str
+    status: str
+    input: Any
+    output: Any
+    error: str | None
+
+
+class Logger:
+    """`ctx.logger.info("charged", amount=3)`. A dict of data, or `logging`'s `%s` arguments, also work."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def debug(self, message: object, /, *args: Any, **data: Any) -> None:
+        self._log("debug", message, args, data)
+
+    def info(self, message: object, /, *args: Any, **data: Any) -> None:
+        self._log("info", message, args, data)
+
+    def warning(self, message: object, /, *args: Any, **data: Any) -> None:
+        self._log("warning", message, args, data)
+
+    def error(self, message: object, /, *args: Any, **data: Any) -> None:
+        self._log("error", message, args, data)
+
+    warn = warning
+
+    def _log(self, level: str, message: object, args: tuple[Any, ...], data: dict[str, Any]) -> None:
+        if len(args) == 1 and isinstance(args[0], Mapping) and "%s" not in str(message):
+            args, data = (), {**args[0], **data}
+        try:
+            text = str(message) % args if args else str(message)
+        except (TypeError, ValueError):  # A log line is not worth a failed step.
+            text = " ".join(map(str, (message, *args)))
+        self._host.log(level, text, data)
+
+
+class Context:
+    def __init__(
+        self, host: Host, *, run_id: str, agent_name: str, attempts: int, idempotency_key: str, shared: Shared
+    ) -> None:
+        self._host = host
+        self.run_id = run_id
+        self.agent_name = agent_name
+        self.attempts = attempts
+        """How many attempts of this step came before this one: 0 the first time."""
+        self.idempotency_key = idempotency_key
+        """The same for every attempt of this visit to the step, also after a crash."""
+        self.shared = shared
+        self.logger = Logger(host)
+        self.agents = Agents(host)
+        self.events = Events(host)
+        self.signals = Signals(host)
+
+    @cached_property
+    def input(self) -> Any:
+        """The JSON that the run was started with."""
+        return self._host.fetch("input")
+
+    @cached_property
+    def history(self) -> tuple[StepRecord, ...]:
+        """The run's earlier attempts, oldest first."""
+        return tuple(StepRecord(**record) for record in self._host.fetch("history"))

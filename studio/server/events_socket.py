@@ -1,0 +1,78 @@
+"""`/ws/events`: a snapshot, then changes.
+
+A listener holds only which things changed, and reads them when it is ready to send. So a slow one falls
+behind by no more than one message for each thing, and costs the runtime nothing.
+"""
+
+import asyncio
+import contextlib
+import itertools
+
+from pydantic import TypeAdapter
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from studio.operations.caller import Caller
+from studio.operations.registry import Nothing
+from studio.operations.state import MapMessage, Message, RunMessage, StateMessage, get_state
+from studio.operations.workspace import Workspace
+
+PAUSE_SECONDS = 0.02
+RUNS_AT_ONCE = 200
+
+
+class _Listener:
+    def __init__(self) -> None:
+        self.has_news = asyncio.Event()
+        self.changed: dict[str, dict[str, None]] = {"state": {}, "map": {}, "run": {}}
+
+    def take(self, kind: str, most: int | None = None) -> list[str]:
+        taken = list(itertools.islice(self.changed[kind], most))
+        for key in taken:
+            del self.changed[kind][key]
+        return taken
+
+
+class Events:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._listeners: set[_Listener] = set()
+        workspace.on_state = lambda: self._note("state", "")
+        workspace.on_map = lambda project_id: self._note("map", project_id)
+        workspace.runtime.changes.subscribers.append(lambda run_id, _: self._note("run", run_id))
+
+    async def serve(self, websocket: WebSocket) -> None:
+        self._listeners.add(listener := _Listener())
+        sending = asyncio.create_task(self._send_changes(websocket, listener))
+        try:
+            while (await websocket.receive())["type"] != "websocket.disconnect":
+                pass
+        finally:
+            self._listeners.discard(listener)
+            sending.cancel()
+            with contextlib.suppress(asyncio.CancelledError, WebSocketDisconnect):
+                await sending
+
+    def _note(self, kind: str, key: str) -> None:
+        for listener in self._listeners:
+            listener.changed[kind][key] = None
+            listener.has_news.set()
+
+    async def _send_changes(self, websocket: WebSocket, listener: _Listener) -> None:
+        adapter: TypeAdapter[Message] = TypeAdapter(Message)
+        caller = Caller(self._workspace)
+        messages: list[Message] = [StateMessage("snapshot", await get_state(caller, Nothing()))]
+        while True:
+            for message in messages:
+                await websocket.send_text(adapter.dump_json(message).decode())
+            await asyncio.sleep(PAUSE_SECONDS)
+            if not listener.changed["run"]:
+                await listener.has_news.wait()
+            listener.has_news.clear()
+            messages = [
+                StateMessage("state", await get_state(caller, Nothing())) for _ in listener.take("state")
+            ]
+            messages += [MapMessage("map", project_id) for project_id in listener.take("map")]
+            if run_ids := listener.take("run", RUNS_AT_ONCE):
+                messages += [
+                    RunMessage("run", run) for run in self._workspace.runtime.reader.summaries(run_ids)
+                ]

@@ -1,0 +1,51 @@
+"""A worker's line to its host. A thread reads it, so that it is heard even in mid-step."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import json
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from queue import SimpleQueue
+
+from studio.worker.protocol import Message, encode
+
+
+class Channel:
+    def __init__(self, connection: socket.socket, on_where: Callable[[], None]) -> None:
+        self.jobs: SimpleQueue[Message] = SimpleQueue()
+        self._connection = connection
+        self._on_where = on_where
+        self._sending = threading.Lock()
+        self._ids = itertools.count()
+        self._replies: dict[int, Future[Message]] = {}
+        threading.Thread(target=self._read, name="studio-channel", daemon=True).start()
+
+    def send(self, message: Message) -> None:
+        with self._sending:
+            self._connection.sendall(encode(message))
+
+    def ask(self, message: Message) -> Future[Message]:
+        number = next(self._ids)
+        self._replies[number] = reply = Future()
+        self.send({**message, "id": number})
+        return reply
+
+    def _read(self) -> None:
+        try:
+            for line in self._connection.makefile("rb"):
+                message = json.loads(line)
+                if message["op"] == "reply":
+                    with contextlib.suppress(InvalidStateError):  # The step stopped waiting for it.
+                        self._replies.pop(message["id"]).set_result(message)
+                elif message["op"] == "where":
+                    self._on_where()
+                else:
+                    self.jobs.put(message)
+        finally:
+            os.killpg(0, signal.SIGKILL)

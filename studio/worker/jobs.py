@@ -1,0 +1,94 @@
+"""A worker's life: load one agent, then do the host's jobs one at a time."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import faulthandler
+import functools
+import io
+import os
+import socket
+import sys
+import threading
+from typing import NoReturn
+
+from studio.worker.attempt import Attempt
+from studio.worker.channel import Channel
+from studio.worker.contracts import InvalidInputError
+from studio.worker.loader import Loaded, load
+from studio.worker.protocol import Message
+from studio.worker.tracebacks import Tracebacks, await_places, stack_places
+
+
+def serve(connection: socket.socket) -> NoReturn:
+    streams = [stream for stream in (sys.stdout, sys.stderr) if isinstance(stream, io.TextIOWrapper)]
+    for stream in streams:
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    faulthandler.enable(all_threads=False)
+    worker = _Worker(connection)
+    while True:
+        job = worker.channel.jobs.get()
+        result = getattr(worker, job["op"])(job)
+        for stream in streams:
+            with contextlib.suppress(ValueError, OSError):
+                stream.flush()
+        worker.channel.send({"op": "done", **result})
+
+
+class _Worker:
+    _loaded: Loaded
+    _tracebacks = Tracebacks("")
+    _attempt: Attempt | None = None
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.channel = Channel(connection, self._report_frames)
+        self._loop = functools.cache(asyncio.new_event_loop)
+        self._report_exits()
+
+    def load(self, job: Message) -> Message:
+        self._tracebacks = Tracebacks(job["root"])
+        os.environ.update(job["secrets"])
+        os.chdir(job["folder"])
+        sys.argv = [job["file"]]
+        try:
+            self._loaded = load(job["file"], job["module"], job["name"], job["paths"])
+            return {"definition": self._loaded.describe(self._tracebacks)}
+        except BaseException as error:
+            failure = self._tracebacks.of_error(error, "import_failed")
+            if isinstance(error, ModuleNotFoundError):
+                failure["message"] += ". " + job["missing_module_hint"]
+            return {"failure": {**failure, "code": "import_failed"}}
+
+    def validate(self, job: Message) -> Message:
+        try:
+            self._loaded.contracts[job["step"]].parse(job["input"], exact=job["exact"])
+        except InvalidInputError as error:
+            return {"refusal": str(error)}
+        except Exception as error:
+            return {"refusal": "A validator raised " + self._tracebacks.of_error(error, "")["message"]}
+        return {"refusal": None}
+
+    def attempt(self, job: Message) -> Message:
+        os.chdir(job["folder"])
+        self._attempt = Attempt(job, self._loaded, self.channel, self._tracebacks)
+        return self._attempt.run(self._loop)
+
+    def _report_frames(self) -> None:
+        running = stack_places(sys._current_frames().get(threading.main_thread().ident or 0))
+        waiting = await_places(self._attempt.awaited) if self._attempt else []
+        frames = self._tracebacks.frames(running) or self._tracebacks.frames(waiting)
+        self.channel.send({"op": "frames", "frames": frames})
+
+    def _report_exits(self) -> None:
+        """`os._exit` raises nothing, so it has to say where it was called from by itself."""
+        real_exit, worker_pid = os._exit, os.getpid()
+
+        def exit_after_report(status: int) -> NoReturn:
+            try:
+                if os.getpid() == worker_pid:
+                    self._report_frames()
+            finally:
+                real_exit(status)
+
+        os._exit = exit_after_report

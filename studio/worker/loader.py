@@ -1,0 +1,90 @@
+"""Import an agent from a revision, and describe it."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import inspect
+import sys
+import typing
+from dataclasses import asdict, dataclass
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from studio.sdk.agent import Agent, Step
+from studio.sdk.errors import RuleError
+from studio.worker.contracts import Contract
+from studio.worker.protocol import Definition, PauseDefinition, StepDefinition
+from studio.worker.tracebacks import Place, Tracebacks
+
+
+@dataclass(frozen=True)
+class Loaded:
+    agent: Agent
+    contracts: dict[str, Contract]
+
+    def describe(self, tracebacks: Tracebacks) -> Definition:
+        steps = {name: self._describe(step, tracebacks) for name, step in self.agent.steps.items()}
+        return {"entry": self.agent.entry, "max_steps": self.agent.max_steps, "steps": steps}
+
+    def _describe(self, step: Step, tracebacks: Tracebacks) -> StepDefinition:
+        file, line, _ = place_of(step)
+        return {
+            "file": tracebacks.relative(file),
+            "line": line,
+            "next": list(step.next),
+            "terminal": step.terminal,
+            "can_fail": step.can_fail,
+            "pause": typing.cast(PauseDefinition, asdict(step.pause)) if step.pause else None,
+            "timeout": step.timeout,
+            "max_attempts": step.max_attempts,
+            "annotated": _first_parameter(step).annotation is not inspect.Parameter.empty,
+            "input_schema": self.contracts[step.name].schema(),
+        }
+
+
+def load(file: str, module_name: str, agent_name: str, paths: list[str]) -> Loaded:
+    sys.path[:0] = paths
+    importlib.invalidate_caches()
+    module = importlib.import_module(module_name) if "." in module_name else _import_file(file, module_name)
+    for value in vars(module).values():
+        if isinstance(value, Agent) and value.name == agent_name:
+            return Loaded(value, {name: _contract(step) for name, step in value.steps.items()})
+    raise RuleError(f"Importing the file left no agent named {agent_name!r} in a module-level variable.")
+
+
+def place_of(step: Step) -> Place:
+    code = inspect.unwrap(step.function).__code__
+    return code.co_filename, code.co_firstlineno, step.name
+
+
+def _import_file(file: str, name: str) -> ModuleType:
+    if name in sys.modules:  # An agent in email.py must not replace the standard library's.
+        name += "_agent"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _first_parameter(step: Step) -> inspect.Parameter:
+    return next(iter(inspect.signature(step.function).parameters.values()))
+
+
+def _contract(step: Step) -> Contract:
+    annotation = _first_parameter(step).annotation
+    if annotation is inspect.Parameter.empty:
+        return Contract(Any)
+    # Only this annotation is evaluated, since the others may name what is imported for type checkers alone.
+    holder = SimpleNamespace(__annotations__={"input": annotation})
+    try:
+        hints = typing.get_type_hints(holder, inspect.unwrap(step.function).__globals__, include_extras=True)
+        contract = Contract(hints["input"])
+        contract.schema()
+    except Exception as error:
+        reason = str(error).splitlines()[0]
+        raise RuleError(
+            f"The input of step {step.name!r} is not a type that JSON can fill: {reason}"
+        ) from None
+    return contract

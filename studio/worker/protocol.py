@@ -1,0 +1,46 @@
+"""What a host and a worker say to each other: one JSON object per line, on a socket.
+
+The host sends one job at a time (`load`, `validate`, `attempt`), and the worker ends it with `done`.
+In between, the worker may send `call` and `fetch`, which the host answers with `reply`, and the host may
+ask `where` a step is stuck. Everything printed goes down a separate pipe. So do the logger's lines, behind
+`LOG_MARK`, which keeps the two in order.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any, TypedDict
+
+Message = dict[str, Any]
+
+LOG_MARK = "\x1estudio-log\x1e"
+
+
+class PauseDefinition(TypedDict):
+    signal: str
+    resume: str
+
+
+class StepDefinition(TypedDict):
+    file: str
+    line: int
+    next: list[str]
+    terminal: bool
+    can_fail: bool
+    pause: PauseDefinition | None
+    timeout: float
+    max_attempts: int
+    annotated: bool
+    input_schema: dict[str, Any] | None
+
+
+class Definition(TypedDict):
+    """An agent, as importing it shows it."""
+
+    entry: str
+    max_steps: int
+    steps: dict[str, StepDefinition]
+
+
+def encode(message: Message) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
