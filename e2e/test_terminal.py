@@ -182,6 +182,11 @@ def test_find_walks_the_matches_and_escape_returns_to_the_program(shell: Shell) 
     expect(count).to_have_text("3 of 3")
     shell.page.keyboard.press("Enter")
     expect(count).to_have_text("2 of 3")
+    shell.page.emulate_media(color_scheme="dark")
+    expect(shell.page.locator(".xterm-find-result-decoration").first).to_have_css(
+        "outline-color", "rgb(232, 181, 83)"
+    )
+    expect(count).to_have_text("2 of 3")
     shell.page.keyboard.type("x")
     expect(count).to_have_text("No matches")
     shell.page.keyboard.press("Escape")

@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 
 FRAME_BYTES = 128 * 1024
 MAX_BACKLOG = 1024 * 1024
-MAX_UNACKNOWLEDGED = 2 * 1024 * 1024
+MAX_UNACKNOWLEDGED = 1024 * 1024
 PATIENCE = 2.0
 # Seconds for which a viewer that fell behind is not waited for, or a slow one would hold the child forever.
 PROBATION = 10.0

@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp, X } from "lucide-react";
-import { type KeyboardEvent, type Ref, useEffect, useState } from "react";
+import { type KeyboardEvent, type Ref, useEffect, useEffectEvent, useState } from "react";
+import type { Theme } from "../theme/theme";
 import { IconButton } from "../ui/Button";
 import { Input } from "../ui/inputs";
 import { matchColors } from "./appearance";
@@ -9,11 +10,12 @@ import { MOST_MATCHES, type Viewer } from "./viewer";
 
 interface Props {
   viewer: Viewer;
+  theme: Theme;
   inputRef: Ref<HTMLInputElement>;
   onClose(): void;
 }
 
-export function FindBar({ viewer: { search }, inputRef, onClose }: Props) {
+export function FindBar({ viewer: { search }, theme, inputRef, onClose }: Props) {
   const [query, setQuery] = useState("");
   const [{ resultIndex, resultCount }, setResults] = useState({ resultIndex: -1, resultCount: 0 });
 
@@ -25,6 +27,13 @@ export function FindBar({ viewer: { search }, inputRef, onClose }: Props) {
   // The newest output is at the bottom, so a search starts there and goes up.
   const findOlder = (text = query) => search.findPrevious(text, { decorations: matchColors() });
   const findNewer = () => search.findNext(query, { decorations: matchColors() });
+
+  // Highlights keep the colours that they were made with.
+  const repaint = useEffectEvent((_: Theme) => {
+    search.clearDecorations();
+    if (query) findOlder();
+  });
+  useEffect(() => repaint(theme), [theme]);
 
   function close() {
     search.clearDecorations();

@@ -58,6 +58,7 @@ export default function TerminalView({ sessionId, active }: { sessionId: string;
         {viewer && finding ? (
           <FindBar
             viewer={viewer}
+            theme={theme}
             inputRef={findInput}
             onClose={() => {
               setFinding(false);
