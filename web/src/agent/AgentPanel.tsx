@@ -62,7 +62,7 @@ export function AgentPanel({ project, map, agent, onClose }: Props) {
           {framework && <Badge>{framework}</Badge>}
           {agent.stale && <Badge tone="warning">Stale</Badge>}
         </div>
-        <Tabs.List className={classes(tabs.list, styles.tabs)} aria-label="Agent views">
+        <Tabs.List className={tabs.list} aria-label="Agent views">
           {Object.entries(TITLES).map(([value, title]) => (
             <Tabs.Trigger key={value} value={value} className={tabs.tab}>
               {title}

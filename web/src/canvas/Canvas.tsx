@@ -4,11 +4,11 @@ import { openChild } from "../agent/trail";
 import type { Agent, AgentMap, Project } from "../api/types";
 import { LayoutFailure } from "../graph/LayoutFailure";
 import { useLayout } from "../graph/useLayout";
+import { classes } from "../lib/classes";
 import { useSize } from "../lib/useSize";
 import { navigate, useRoute } from "../route/route";
 import { useRun } from "../runs/hooks";
 import { EmptyState } from "../ui/EmptyState";
-import { Notice } from "../ui/Notice";
 import { SourceLink } from "../ui/SourceLink";
 import { Loading } from "../ui/Spinner";
 import { useEscape } from "../ui/useEscape";
@@ -71,14 +71,15 @@ export function Canvas({ project, map, agent }: { project: Project; map: AgentMa
     <div className={styles.canvas}>
       <div className={styles.bar}>
         {agent.runnable && <RunBar project={project} agent={agent} run={run} />}
-        <Legend agent={agent} />
+        {runError && (
+          <p className={classes(styles.failure, "truncate")} role="alert" title={runError.message}>
+            {runError.message}
+          </p>
+        )}
+        {agent.stale ? <StaleNotice project={project} map={map} agent={agent} /> : <Legend agent={agent} />}
       </div>
       <div ref={board} className={styles.board}>
         {graph()}
-        <div className={styles.notices}>
-          {agent.stale && <StaleNotice project={project} map={map} agent={agent} />}
-          {runError && <Notice>{runError.message}</Notice>}
-        </div>
         {step && frame && (
           <StepCard
             key={step.name}
@@ -123,9 +124,9 @@ function StaleNotice({ project, map, agent }: { project: Project; map: AgentMap;
     (each) => each.severity === "error" && (each.agent === agent.id || files.has(each.file)),
   );
   return (
-    <Notice tone="warning">
-      A file no longer parses, so this is the last good graph.{" "}
+    <p className={styles.stale} role="status">
+      <span className="truncate">This is the last good graph, since a file no longer parses.</span>
       {cause && <SourceLink project={project} file={cause.file} line={cause.line} />}
-    </Notice>
+    </p>
   );
 }

@@ -1,7 +1,9 @@
 import { ArrowRight, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Agent, AgentMap, CallSite, Project, Step } from "../api/types";
+import floating from "../graph/FloatingCard.module.css";
 import type { Size } from "../graph/geometry";
+import { classes } from "../lib/classes";
 import { count } from "../lib/text";
 import { ProblemList } from "../project/ProblemList";
 import { navigate } from "../route/route";
@@ -35,7 +37,11 @@ export function StepCard({ project, map, agent, step, frame, progress, onOpenChi
   const last = progress?.attempts.at(-1);
 
   return (
-    <section className={styles.card} style={{ width: cardWidth(frame) }} aria-label={`Step ${step.name}`}>
+    <section
+      className={classes(floating.card, styles.card)}
+      style={{ width: cardWidth(frame) }}
+      aria-label={`Step ${step.name}`}
+    >
       <div className={styles.header}>
         <h3>{step.name}</h3>
         {traitsOf(step, agent).map(({ label, icon }) => (

@@ -45,7 +45,7 @@ export function StepGraph({ project, agent, shapes, frame, path, picked, onPick,
       layout={layout}
       start={layout.nodes.get(first)}
       picked={picked}
-      coveredRight={cardWidth(frame)}
+      card={{ width: cardWidth(frame) + 10, height: frame.height }}
       onClear={() => onPick(null)}
     >
       <Links

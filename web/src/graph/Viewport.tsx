@@ -10,7 +10,7 @@ import {
 import { useSize } from "../lib/useSize";
 import { IconButton } from "../ui/Button";
 import { Camera } from "./camera";
-import { type Box, nearestTowards, type Point } from "./geometry";
+import { type Box, nearestTowards, type Point, type Size } from "./geometry";
 import type { Layout } from "./layered";
 import styles from "./Viewport.module.css";
 
@@ -28,14 +28,14 @@ interface Props {
   /** Where to open a graph that is too large to read whole. */
   start?: Box;
   picked: string | null;
-  /** The width of the panel that opens over the right side for a picked node. */
-  coveredRight?: number;
+  /** How much of the bottom right corner the picked node's card covers. */
+  card: Size;
   onClear(): void;
   /** Each node is a button with its id in `data-node`. */
   children: ReactNode;
 }
 
-export function Viewport({ label, layout, start, picked, coveredRight, onClear, children }: Props) {
+export function Viewport({ label, layout, start, picked, card, onClear, children }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const world = useRef<HTMLDivElement>(null);
   const camera = useRef<Camera>(null);
@@ -46,10 +46,9 @@ export function Viewport({ label, layout, start, picked, coveredRight, onClear, 
   const revealPicked = useEffectEvent((enlarge: boolean) => {
     const box = layout.nodes.get(picked ?? "");
     if (!box) return;
-    // The rest of the graph comes out from under the panel too, as far as it can.
-    if (coveredRight && camera.current?.isFollowing)
-      camera.current.reveal({ ...box, x: 0, width }, { coveredRight });
-    camera.current?.reveal(box, { coveredRight, enlarge });
+    // The nodes beside it come out from under the card too, where there is room.
+    if (camera.current?.isFollowing) camera.current.reveal({ ...box, x: 0, width }, { card });
+    camera.current?.reveal(box, { card, enlarge });
   });
   const follow = useEffectEvent(() => {
     if (!camera.current?.isFollowing) return;
@@ -100,7 +99,7 @@ export function Viewport({ label, layout, start, picked, coveredRight, onClear, 
         }}
         onFocus={({ target }) => {
           const box = target.matches(":focus-visible") && boxAt(target);
-          if (box) camera.current?.reveal(box, { coveredRight: picked ? coveredRight : 0 });
+          if (box) camera.current?.reveal(box, picked ? { card } : {});
         }}
       >
         <div ref={world} className={styles.world} style={{ width, height }}>

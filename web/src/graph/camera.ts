@@ -86,11 +86,12 @@ export class Camera {
     this.behaviour.scaleBy(select(this.frame), factor);
   }
 
-  /** Moves as little as it takes to show `box`, clear of a panel that covers `coveredRight` pixels. */
-  reveal(box: Box, { coveredRight = 0, enlarge = false } = {}) {
+  /** Moves as little as it takes to show `box`, clear of a `card` in the bottom right corner. */
+  reveal(box: Box, { card, enlarge = false }: { card?: Size; enlarge?: boolean } = {}) {
     const { x, y, k } = zoomTransform(this.frame);
     const { width, height } = this.size();
-    const room = width - coveredRight > box.width * k + 2 * MARGIN ? width - coveredRight : width;
+    const isLevel = card && y + (box.y + box.height) * k > height - card.height;
+    const room = isLevel && width - card.width > box.width * k + 2 * MARGIN ? width - card.width : width;
     if (box.width * k > room) return;
     if (enlarge && k < FAR) {
       this.takeOver(true);

@@ -1,5 +1,7 @@
 import { FolderOpen, Maximize2, Zap } from "lucide-react";
 import type { Agent, Project } from "../api/types";
+import floating from "../graph/FloatingCard.module.css";
+import { classes } from "../lib/classes";
 import { revealAgent } from "../project/actions";
 import { openAgent } from "../route/verbs";
 import { Badge } from "../ui/Badge";
@@ -10,7 +12,7 @@ import { summaryOf } from "./kinds";
 
 export function AgentCard({ project, agent }: { project: Project; agent: Agent }) {
   return (
-    <section className={styles.card} aria-label="Picked agent">
+    <section className={classes(floating.card, styles.card)} aria-label="Picked agent">
       <div className={styles.heading}>
         <h2>{agent.name}</h2>
         <span className={styles.summary}>{summaryOf(agent)}</span>

@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { useCallback, useMemo, useRef } from "react";
 import type { AgentMap, Problem, Project } from "../api/types";
 import { boxStyle } from "../graph/geometry";
 import { LayoutFailure } from "../graph/LayoutFailure";
@@ -8,11 +8,15 @@ import { useAdditions } from "../graph/useAdditions";
 import { useLayout } from "../graph/useLayout";
 import { Viewport } from "../graph/Viewport";
 import { count } from "../lib/text";
+import { useSize } from "../lib/useSize";
 import { navigate } from "../route/route";
 import { Loading } from "../ui/Spinner";
 import { AgentNode } from "./AgentNode";
 import { arrangeMap, type MapLayout } from "./arrange";
 import styles from "./MapGraph.module.css";
+
+const CARD = { width: 332, height: 190 };
+const NARROW = 720;
 
 interface Props {
   project: Project;
@@ -20,8 +24,19 @@ interface Props {
   picked: string | null;
 }
 
-export function MapGraph({ project, map, picked }: Props) {
-  const { arranged, error, retry } = useLayout(map, arrangeMap);
+export function MapGraph(props: Props) {
+  const frame = useRef<HTMLDivElement>(null);
+  const size = useSize(frame);
+  return (
+    <div ref={frame} className={styles.frame}>
+      {size && <Arranged {...props} isUpright={size.width < Math.min(NARROW, size.height)} />}
+    </div>
+  );
+}
+
+function Arranged({ project, map, picked, isUpright }: Props & { isUpright: boolean }) {
+  const arrange = useCallback((model: AgentMap) => arrangeMap(model, isUpright), [isUpright]);
+  const { arranged, error, retry } = useLayout(map, arrange);
   if (error) return <LayoutFailure message={error} onRetry={retry} />;
   if (!arranged) return <Loading label={`Laying out ${count(map.agents.length, "agent")}…`} />;
   return <Drawing project={project} map={arranged.model} layout={arranged.layout} picked={picked} />;
@@ -49,6 +64,7 @@ function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }
   return (
     <Viewport
       label="Agent Map"
+      card={CARD}
       layout={layout}
       start={isSliver ? layout.nodes.get(first) : undefined}
       picked={picked}

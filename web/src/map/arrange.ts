@@ -9,13 +9,11 @@ import { count } from "../lib/text";
 const NODE = { height: 52, minWidth: 176, aroundName: 84 };
 const SYSTEM = { top: 44, side: 20, aroundTitle: 48 };
 const SYSTEM_OPTIONS = {
-  "elk.direction": "RIGHT",
   "elk.spacing.nodeNode": "24",
   "elk.layered.spacing.nodeNodeBetweenLayers": "22",
 };
 /** Wider than this, a system is tried in several rows. */
 const WIDE_SYSTEM = 1500;
-const ASPECT_RATIO = 1.5;
 
 export interface SystemBox {
   key: string;
@@ -41,7 +39,12 @@ function nodeSize(agent: Agent): Size {
   };
 }
 
-async function arrangePart(name: string | null, agents: Agent[], all: Link[]): Promise<Part> {
+async function arrangePart(
+  name: string | null,
+  agents: Agent[],
+  all: Link[],
+  isUpright: boolean,
+): Promise<Part> {
   const sizes = new Map(agents.map((agent) => [agent.id, nodeSize(agent)]));
   const links = all.filter((link) => sizes.has(link.from) && sizes.has(link.to));
   const [lone] = sizes;
@@ -54,10 +57,11 @@ async function arrangePart(name: string | null, agents: Agent[], all: Link[]): P
   const [top, side] = name === null ? [0, 0] : [SYSTEM.top, SYSTEM.side];
   const options = {
     ...SYSTEM_OPTIONS,
+    "elk.direction": isUpright ? "DOWN" : "RIGHT",
     "elk.padding": `[top=${top},left=${side},bottom=${side},right=${side}]`,
   };
   let layout = await layered(sizes, links, roots, options);
-  if (layout.width > WIDE_SYSTEM && layout.width > 4 * layout.height) {
+  if (!isUpright && layout.width > WIDE_SYSTEM && layout.width > 4 * layout.height) {
     const inRows = await layered(sizes, links, roots, { ...options, ...wrapped(2) }).catch(() => null);
     if (inRows && isSound(inRows)) layout = inRows;
   }
@@ -66,8 +70,11 @@ async function arrangePart(name: string | null, agents: Agent[], all: Link[]): P
   return { ...layout, name, width: Math.max(layout.width, title) };
 }
 
-/** Each system is layered by itself. Then the systems and the lone agents are packed together. */
-export async function arrangeMap(map: AgentMap): Promise<MapLayout> {
+/**
+ * Each system is layered by itself. Then the systems and the lone agents are packed together.
+ * `isUpright` runs them from top to bottom, for the narrow space beside a terminal.
+ */
+export async function arrangeMap(map: AgentMap, isUpright: boolean): Promise<MapLayout> {
   const agents = map.agents.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   const arrows = mergeLinks(
     map.edges,
@@ -79,14 +86,14 @@ export async function arrangeMap(map: AgentMap): Promise<MapLayout> {
   const parts = await Promise.all([
     ...map.systems
       .toSorted((a, b) => b.agents.length - a.agents.length)
-      .map((system) => arrangePart(system.name, members(system), arrows)),
-    ...members(undefined).map((agent) => arrangePart(null, [agent], arrows)),
+      .map((system) => arrangePart(system.name, members(system), arrows, isUpright)),
+    ...members(undefined).map((agent) => arrangePart(null, [agent], arrows, isUpright)),
   ]);
   const packed = await runElk({
     id: "root",
     layoutOptions: {
       "elk.algorithm": "rectpacking",
-      "elk.aspectRatio": String(ASPECT_RATIO),
+      "elk.aspectRatio": isUpright ? "0.8" : "1.5",
       "elk.spacing.nodeNode": "28",
       "elk.padding": "[top=0,left=0,bottom=0,right=0]",
     },

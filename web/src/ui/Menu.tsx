@@ -2,6 +2,7 @@ import * as Radix from "@radix-ui/react-dropdown-menu";
 import { Check, type LucideIcon } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import styles from "./Menu.module.css";
+import { WithCode } from "./WithCode";
 
 interface MenuProps {
   trigger: ReactElement;
@@ -55,7 +56,11 @@ export function MenuItem({ icon: Icon, disabledReason, checked, danger, onSelect
         {children}
         {checked && <Check className={styles.check} size={14} aria-hidden />}
       </span>
-      {disabledReason && <span className={styles.reason}>{disabledReason}</span>}
+      {disabledReason && (
+        <span className={styles.reason}>
+          <WithCode text={disabledReason} />
+        </span>
+      )}
     </Radix.Item>
   );
 }
