@@ -8,11 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 NEVER_SOURCE = frozenset(
     {
@@ -28,7 +23,8 @@ RULE_FILES = _ENVIRONMENT_MARKS | {".gitignore"}
 
 @dataclass(frozen=True, slots=True)
 class _Gitignore:
-    spec: "GitIgnoreSpec"
+    patterns: tuple[tuple[re.Pattern[str], bool], ...]
+    """Last line first, each with whether it ignores or, after a `!`, keeps."""
     any_pattern: re.Pattern[str]
     """All of its patterns in one. Most paths fail this, which is far quicker than failing each in turn."""
 
@@ -92,9 +88,8 @@ def _excludes(rules: Rules, prefix: str, name: str, is_folder: bool) -> bool:
         name += "/"
     for base, gitignore in reversed(rules):
         path = prefix[len(base) :] + name
-        verdict = gitignore.spec.check_file(path).include if gitignore.any_pattern.match(path) else None
-        if verdict is not None:
-            return verdict
+        if gitignore.any_pattern.match(path):
+            return next(ignores for pattern, ignores in gitignore.patterns if pattern.match(path))
     return False
 
 
@@ -108,18 +103,24 @@ def _with_gitignore(rules: Rules, root: Path, prefix: str) -> Rules:
 
 @lru_cache(maxsize=256)
 def _compile(text: str) -> _Gitignore:
-    from pathspec import GitIgnoreSpec  # Slow to import, and a project need not have a .gitignore.
+    # Slow to import, and a project need not have a .gitignore.
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    patterns: list[GitIgnoreSpecPattern] = []
-    for line in text.splitlines():
-        # Git passes over a pattern that it cannot read.
-        with suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
-    sources = [re.sub(r"\(\?P<\w+>", "(?:", p.regex.pattern) for p in patterns if p.regex]
-    anchored = [s for s in sources if s.startswith("^") and not s.startswith(_AT_ANY_DEPTH)]
-    floating = [
-        s.removeprefix(_AT_ANY_DEPTH) if s[0] == "^" else f".*{s}" for s in sources if s not in anchored
-    ]
-    combined = "|".join([f"{_AT_ANY_DEPTH}(?:{'|'.join(floating or ['(?!)'])})", *anchored])
+    patterns = []
     with warnings.catch_warnings(action="ignore"):
-        return _Gitignore(GitIgnoreSpec(patterns, backend="simple"), re.compile(combined))
+        for line in reversed(text.splitlines()):
+            with suppress(ValueError, re.error):  # Git passes over a pattern that it cannot read.
+                source, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
+                if source is not None:
+                    patterns.append((re.compile(_entry_only(source)), bool(ignores)))
+        sources = [pattern.pattern for pattern, _ in patterns]
+        floating = [s.removeprefix(_AT_ANY_DEPTH) for s in sources if s.startswith(_AT_ANY_DEPTH)]
+        anchored = [s for s in sources if not s.startswith(_AT_ANY_DEPTH)]
+        combined = "|".join([f"{_AT_ANY_DEPTH}(?:{'|'.join(floating) or '(?!)'})", *anchored])
+        return _Gitignore(tuple(patterns), re.compile(combined))
+
+
+def _entry_only(source: str) -> str:
+    """pathspec also matches all that is below a folder. Git judges each entry alone, as it walks."""
+    source = re.sub(r"\(\?P<\w+>/\)", "/$", source if source.startswith("^") else f".*{source}")
+    return source + "." if source.endswith("/") else source

@@ -96,7 +96,7 @@ class Scanner:
         """A half-written file may have lost the words that readers look for, and still has its last graph."""
         if path.endswith(".py") and data:
             self._sources.module(path)
-        return self._readings[path].readers if not data or self._sources.is_broken(path) else []
+        return self._readings[path].readers if not data or self._sources.is_stale(path) else []
 
     def _forget(self, path: str) -> _Reading:
         reading = self._readings.pop(path, None) or _Reading([])
@@ -130,7 +130,7 @@ class Scanner:
             return None
         reader = readings[0].parts[key][0]
         found = reader.assemble([part for reading in readings for part in reading.parts[key][1]])
-        if found.agent and any(self._sources.is_broken(path) for r in readings for path in r.used):
+        if found.agent and any(self._sources.is_stale(path) for r in readings for path in r.used):
             return replace(found, agent=replace(found.agent, stale=True))
         return found
 

@@ -1,6 +1,7 @@
 """The text and syntax tree of each file that a reader needs, parsed once per version."""
 
 import ast
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Container
@@ -107,8 +108,10 @@ class Sources:
             self._last_good.pop(path, None)
             self.problems.pop(path, None)
 
-    def is_broken(self, path: str) -> bool:
-        return path in self.problems and self.problems[path].code == "syntax_error"
+    def is_stale(self, path: str) -> bool:
+        """Whether its last good version stands in for it."""
+        problem = self.problems.get(path)
+        return problem is not None and problem.code == "syntax_error" and path in self._last_good
 
     def skip(self, path: str, reason: str) -> None:
         message = f"This file is left off the map: {reason}."
@@ -130,7 +133,9 @@ class Sources:
             if data:
                 self._last_good[path] = module
             return module
-        self.problems[path] = Problem("syntax_error", f"This file does not parse: {reason}.", path, line)
+        # The version explains the error in a file that is valid for a newer Python.
+        message = f"This file does not parse as Python 3.{sys.version_info.minor}: {reason}."
+        self.problems[path] = Problem("syntax_error", printable(message), path, line)
         return self._last_good.get(path)
 
 
