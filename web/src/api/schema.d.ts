@@ -583,6 +583,11 @@ export interface components {
              * @default null
              */
             project?: string | null;
+            /**
+             * @description Start the agents of this folder's project too, even if it is not open.
+             * @default null
+             */
+            folder?: string | null;
         };
         /** Error */
         Error: {
@@ -696,7 +701,7 @@ export interface components {
         /** LogLine */
         LogLine: {
             /** @enum {string} */
-            level: "debug" | "info" | "warning" | "error" | "stdout" | "stderr";
+            level: "debug" | "info" | "warning" | "error" | "stdout";
             message: string;
             at: number;
             /** @default null */
@@ -1789,6 +1794,11 @@ export interface operations {
                      * @default null
                      */
                     project?: string | null;
+                    /**
+                     * @description Start the agents of this folder's project too, even if it is not open.
+                     * @default null
+                     */
+                    folder?: string | null;
                 };
             };
         };
