@@ -20,7 +20,7 @@ export function AttemptInspector({ project, run, attempt }: Props) {
   // An attempt records the shared state only if it changed it.
   const lastChange = run.attempts.findLast((each) => each.index <= attempt.index && each.shared !== null);
   const facts = [
-    `Attempt ${attempt.number + 1}`,
+    attempt.number > 0 && `try ${attempt.number + 1}`,
     clock(attempt.started_at),
     attempt.ended_at !== null && duration(attempt.ended_at - attempt.started_at),
   ];
