@@ -88,6 +88,7 @@ class Scanner:
             keys.update(before.parts)
             if readers := wanted.get(path, before.readers):
                 keys.update(self._read(path, readers).parts)
+                gc.collect(0)  # A reading's frames are cycles. Freed now, their memory serves the next.
         if outdated:
             sources.drop_unused(self._users)
         return self._linker.link({key: self._assemble(key) for key in keys}, sources.problems.values())
@@ -137,7 +138,7 @@ class Scanner:
 
 @contextmanager
 def _without_collection() -> Iterator[None]:
-    """Syntax trees are many objects that all stay alive, so collecting while they are built is wasted."""
+    """Syntax trees are many objects that all stay alive, so full collections would be wasted on them."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

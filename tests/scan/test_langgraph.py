@@ -70,7 +70,7 @@ def test_path_map_keys_label_transitions(project: Project):
         "def a(s) -> dict | Command[Literal['b', 'c']]: ...",
         "def a(s): return Command(goto='b' if s else [Send('c', s)])",
         "def to(n): return Command(goto=n)\ndef a(s):\n    if s: return to('b')\n    return to('c')",
-        "def a(s):\n    if s: return Command(goto='x', graph=Command.PARENT)\n    return Command(goto=['b', 'c'])",
+        "def a(s): return Command(goto='x', graph=Command.PARENT) if s else Command(goto=['b', 'c'])",
         "def make(*to):\n    def a(s): return Command(goto=to)\n    return a\na = make('b', 'c')",
     ],
 )

@@ -26,6 +26,7 @@ def events(project: Project, code: str, path: str = "agent.py") -> list[str]:
         "EVENTS = []\nfor n in 'x y'.split():\n    EVENTS.append(f'{n}')",
         "EVENTS = []\nfor n in ('x', 'z', 'y'):\n    if n == 'z':\n        continue\n    EVENTS.append(n)",
         "EVENTS = [n.lower() for n in ('X', 'Z', 'Y') if n != 'Z']",
+        "ALL = ['w', 'x', 'y']\nEVENTS = [after for _, after in zip(ALL, ALL[1:])]",
         "EVENTS = {'x': 1, **{'y': 2}}",
         "T = {'a': 'x'}\nT['b'] = 'y'\nEVENTS = [v for _, v in T.items()]",
         "from enum import Enum\nclass E(str, Enum):\n    X = 'x'\n    Y = 'y'\nEVENTS = [E.X, E.Y.value]",

@@ -122,7 +122,7 @@ def command_destinations(function: Function, body: Frame, declared_elsewhere: bo
 
 def _names(value: Value) -> list[str | None]:
     """The nodes in a name, a `Send`, or a list of either."""
-    names = []
+    names: list[str | None] = []
     for leaf in leaves(value):
         if isinstance(leaf, Call) and leaf.is_to(PACKAGE, "Send"):
             names += map(text, options(leaf.arguments.get(0, "node")))
@@ -144,7 +144,7 @@ def _union_members(declared: Value) -> list[Value]:
 
 
 def _literals(declared: Value) -> list[str | None]:
-    names = []
+    names: list[str | None] = []
     for leaf in leaves(declared):
         if isinstance(leaf, Generic):
             for argument in leaves(leaf.arguments):

@@ -114,7 +114,8 @@ def _formatted(node: ast.JoinedStr, scope: Scope) -> Value:
 
 
 def _sliced(sequence: Value, part: ast.Slice, scope: Scope) -> Value:
-    lower, upper, step = (bound and scope.evaluate(bound) for bound in (part.lower, part.upper, part.step))
-    if isinstance(sequence, tuple | str) and all(isinstance(b, int | None) for b in (lower, upper, step)):
-        return sequence[slice(lower, upper, step or None)]
+    given = [scope.evaluate(bound) if bound else None for bound in (part.lower, part.upper, part.step)]
+    bounds = [bound for bound in given if bound is None or isinstance(bound, int)]
+    if isinstance(sequence, tuple | str) and bounds == given and bounds[2] != 0:
+        return sequence[bounds[0] : bounds[1] : bounds[2]]
     return UNKNOWN

@@ -82,8 +82,8 @@ class _Walk:
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 scope = frame.now()
                 frame.definitions.append((node, scope))
-                is_class = isinstance(node, ast.ClassDef)
-                frame.bind(node.name, known(Class(node, scope) if is_class else Function(node, scope)))
+                defined = Class(node, scope) if isinstance(node, ast.ClassDef) else Function(node, scope)
+                frame.bind(node.name, known(defined))
             case ast.If():
                 self.note(node.test)
                 # Only a loop's own values are sure; a flag elsewhere may be set at run time.

@@ -167,7 +167,7 @@ Value: TypeAlias = (
     "str | int | float | tuple[Any, ...] | Unknown | OneOf | Table | Symbol | Package | Function"
     " | Class | Instance | EnumMember | Call | Member | Generic | None"
 )
-"""The items of a tuple are values too. Saying so makes the type recursive, which stalls mypy."""
+"""The items of a tuple are values too."""
 
 
 def options(value: Value) -> tuple[Value, ...]:
