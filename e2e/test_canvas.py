@@ -16,12 +16,13 @@ GEOMETRY = """frame => {
   const texts = [...frame.querySelectorAll("button, a")];
   const scale = box(texts[0]).width / texts[0].offsetWidth;
   const along = path => Array.from({length: 200}, (_, index) =>
-    path.getPointAtLength(path.getTotalLength() * index / 200).matrixTransform(path.getScreenCTM()).toJSON());
+    path.getPointAtLength(path.getTotalLength() * index / 200).matrixTransform(path.getScreenCTM()));
   return {
     frame: box(frame),
     steps: [...frame.querySelectorAll("button")].map(box),
     labels: [...frame.querySelectorAll("a")].map(box),
-    routes: [...frame.querySelectorAll("[data-kind] path:first-child")].flatMap(along),
+    routes: [...frame.querySelectorAll("[data-kind] path:first-child")]
+      .flatMap(along).map(({x, y}) => ({x, y})),
     smallestText: Math.min(...texts.map(each => parseFloat(getComputedStyle(each).fontSize) * scale)),
     cut: texts.filter(each => each.scrollWidth > each.clientWidth).map(each => each.textContent),
   };

@@ -130,6 +130,7 @@ def test_a_kind_of_session_that_cannot_start_says_why(page, studio):
 
 def test_the_docks_tabs_switch_between_sessions(page):
     button(page, "Terminal").click()
+    expect(dock(page).get_by_role("textbox")).to_be_focused()
     button(dock(page), "New session").click()
     page.get_by_role("menuitem", name="Shell").click()
     first, second = dock(page).get_by_role("tab").first, dock(page).get_by_role("tab").nth(1)

@@ -16,7 +16,7 @@ export function RunBar({ project, agent, run }: { project: Project; agent: Agent
   const { runs, error } = useRuns(project, agent);
   const showRuns = () => navigate({ tab: "runs" });
   const trigger = (
-    <Button size="small" aria-label={run ? `Picked run: ${moment(run.created_at)}` : undefined}>
+    <Button size="small">
       {run ? `Run at ${moment(run.created_at)}` : "Pick a run"}
       <ChevronDown size={12} aria-hidden />
     </Button>

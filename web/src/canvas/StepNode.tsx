@@ -32,7 +32,6 @@ export function StepNode({ agent, step, box, progress, picked, added, tabStop, o
       type="button"
       className={classes(graph.node, styles.step)}
       style={boxStyle(box)}
-      aria-label={step.name}
       aria-description={facts.join(", ") || undefined}
       aria-pressed={picked}
       tabIndex={tabStop ? 0 : -1}
@@ -46,8 +45,8 @@ export function StepNode({ agent, step, box, progress, picked, added, tabStop, o
     >
       <span className={graph.name}>{step.name}</span>
       {traits.map(({ label, icon: Icon }) => (
-        <span key={label} className={styles.trait} title={label} data-trait={label}>
-          <Icon size={14} aria-hidden />
+        <span key={label} className={styles.trait} title={label} data-trait={label} aria-hidden>
+          <Icon size={14} />
         </span>
       ))}
       {progress && <StateMark {...progress} />}
@@ -58,7 +57,7 @@ export function StepNode({ agent, step, box, progress, picked, added, tabStop, o
 function StateMark({ state, attempts }: StepProgress) {
   const Icon = state !== "running" && STATE_ICONS[state];
   return (
-    <span className={styles.mark} title={`${state}, ${count(attempts.length, "attempt")}`}>
+    <span className={styles.mark} title={`${state}, ${count(attempts.length, "attempt")}`} aria-hidden>
       {Icon ? <Icon size={10} aria-hidden /> : <Spinner size={10} />}
       {attempts.length > 1 && attempts.length}
     </span>

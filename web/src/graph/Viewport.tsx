@@ -46,8 +46,9 @@ export function Viewport({ label, layout, start, picked, card, onClear, children
   const revealPicked = useEffectEvent((enlarge: boolean) => {
     const box = layout.nodes.get(picked ?? "");
     if (!box) return;
-    // The nodes beside it come out from under the card too, where there is room.
-    if (camera.current?.isFollowing) camera.current.reveal({ ...box, x: 0, width }, { card });
+    // The nodes beside it come out from under a full-height card too, where there is room.
+    if (camera.current?.isFollowing && size && card.height >= size.height)
+      camera.current.reveal({ ...box, x: 0, width }, { card });
     camera.current?.reveal(box, { card, enlarge });
   });
   const follow = useEffectEvent(() => {

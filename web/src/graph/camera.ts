@@ -90,15 +90,19 @@ export class Camera {
   reveal(box: Box, { card, enlarge = false }: { card?: Size; enlarge?: boolean } = {}) {
     const { x, y, k } = zoomTransform(this.frame);
     const { width, height } = this.size();
-    const isLevel = card && y + (box.y + box.height) * k > height - card.height;
-    const room = isLevel && width - card.width > box.width * k + 2 * MARGIN ? width - card.width : width;
+    const covered =
+      card && y + (box.y + box.height) * k > height - card.height ? card : { width: 0, height: 0 };
+    const fitsBeside = width - covered.width > box.width * k + 2 * MARGIN;
+    const fitsAbove = height - covered.height > box.height * k + 2 * MARGIN;
+    const room = fitsBeside ? width - covered.width : width;
+    const headroom = !fitsBeside && fitsAbove ? height - covered.height : height;
     if (box.width * k > room) return;
     if (enlarge && k < FAR) {
       this.takeOver(true);
       return this.set(1, room / 2 - centre(box).x, height / 2 - centre(box).y);
     }
     const dx = nudge(x + box.x * k, x + (box.x + box.width) * k, room);
-    const dy = nudge(y + box.y * k, y + (box.y + box.height) * k, height);
+    const dy = nudge(y + box.y * k, y + (box.y + box.height) * k, headroom);
     if (Math.hypot(dx, dy) < 2) return;
     this.world.toggleAttribute("data-glide", true);
     this.set(k, x + dx, y + dy);

@@ -30,7 +30,6 @@ export const AgentNode = memo(({ project, agent, box, problem, picked, added, ta
       type="button"
       className={classes(graph.node, styles.agent)}
       style={boxStyle(box)}
-      aria-label={agent.name}
       aria-description={problem ? `${summary}, with a problem` : summary}
       aria-pressed={picked}
       tabIndex={tabStop ? 0 : -1}
@@ -46,7 +45,9 @@ export const AgentNode = memo(({ project, agent, box, problem, picked, added, ta
       </span>
       <span className={styles.text}>
         <span className={graph.name}>{agent.name}</span>
-        <span className={classes(styles.summary, "truncate")}>{summary}</span>
+        <span className={classes(styles.summary, "truncate")} aria-hidden>
+          {summary}
+        </span>
       </span>
       {Mark && <Mark className={styles[agent.stale ? "warning" : (problem ?? "")]} size={14} aria-hidden />}
     </button>
