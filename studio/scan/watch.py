@@ -43,8 +43,10 @@ class Watcher:
         ]
         try:
             notify = RustNotify(readable, False, False, 0, False, False)
+        except FileNotFoundError:
+            self._layout = None  # A folder has just gone. The caller looks again, and asks again.
+            return True
         except (OSError, WatchfilesRustInternalError) as error:
-            # If a folder has just gone, the next look changes the layout, and this is tried again.
             reason = str(error).partition(" about [")[0].rstrip(".")
             message = (
                 f"Files cannot be watched ({reason}), so the map checks them every second. "
