@@ -10,6 +10,12 @@ export interface MapState {
   error: ApiError | null;
 }
 
+/** Keeps the objects of the agents that did not change, so that only the others are drawn again. */
+function keepUnchanged(before: AgentMap | null, after: AgentMap): AgentMap {
+  const known = new Map(before?.agents.map((agent) => [JSON.stringify(agent), agent]));
+  return { ...after, agents: after.agents.map((agent) => known.get(JSON.stringify(agent)) ?? agent) };
+}
+
 /** One project's map, shared by every view, and kept current while any of them shows it. */
 class LiveMap {
   private readonly store = createStore<MapState>({ map: null, error: null });
@@ -44,7 +50,7 @@ class LiveMap {
       this.waiting = false;
       try {
         const map = await api.get("/api/projects/{id}/map", { id: this.project, refresh });
-        this.store.set({ map, error: null });
+        this.store.set({ map: keepUnchanged(this.get().map, map), error: null });
       } catch (error) {
         this.store.set({ map: this.get().map, error: asApiError(error) });
       }

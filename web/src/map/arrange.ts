@@ -1,4 +1,4 @@
-import type { Agent, AgentMap } from "../api/types";
+import type { Agent, AgentMap, System } from "../api/types";
 import { runElk } from "../graph/elk";
 import { type Box, type Size, shifted } from "../graph/geometry";
 import { boxOf, isSound, type Layout, layered, wrapped } from "../graph/layered";
@@ -70,21 +70,17 @@ async function arrangePart(
   return { ...layout, name, width: Math.max(layout.width, title) };
 }
 
-/**
- * Each system is layered by itself. Then the systems and the lone agents are packed together.
- * `isUpright` runs them from top to bottom, for the narrow space beside a terminal.
- */
-export async function arrangeMap(map: AgentMap, isUpright: boolean): Promise<MapLayout> {
-  const agents = map.agents.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const arrows = mergeLinks(
-    map.edges,
-    new Set(agents.map((agent) => agent.id)),
-    ([edge]) => edge?.kind ?? null,
-  );
-  const systemOf = new Map(map.systems.flatMap((system) => system.agents.map((id) => [id, system])));
+/** Each system is layered by itself. Then the systems and the lone agents are packed together. */
+async function pack(
+  agents: Agent[],
+  systems: System[],
+  arrows: Link[],
+  isUpright: boolean,
+): Promise<MapLayout> {
+  const systemOf = new Map(systems.flatMap((system) => system.agents.map((id) => [id, system])));
   const members = (system: unknown) => agents.filter((agent) => systemOf.get(agent.id) === system);
   const parts = await Promise.all([
-    ...map.systems
+    ...systems
       .toSorted((a, b) => b.agents.length - a.agents.length)
       .map((system) => arrangePart(system.name, members(system), arrows, isUpright)),
     ...members(undefined).map((agent) => arrangePart(null, [agent], arrows, isUpright)),
@@ -115,4 +111,23 @@ export async function arrangeMap(map: AgentMap, isUpright: boolean): Promise<Map
     if (part.name !== null) whole.systems.push({ key, name: part.name, size: part.nodes.size, box });
   });
   return whole;
+}
+
+let last: { structure: string; layout: MapLayout } | undefined;
+
+/** `isUpright` runs systems from top to bottom, for the narrow space beside a terminal. */
+export async function arrangeMap(map: AgentMap, isUpright: boolean): Promise<MapLayout> {
+  const agents = map.agents.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const arrows = mergeLinks(
+    map.edges,
+    new Set(agents.map((agent) => agent.id)),
+    ([edge]) => edge?.kind ?? null,
+  );
+  const names = agents.map(({ id, name }) => [id, name]);
+  const structure = JSON.stringify([names, arrows.map(({ id }) => id), map.systems, isUpright]);
+  // Most saves keep the structure. The same boxes and routes then spare React from drawing them again.
+  const layout =
+    last?.structure === structure ? last.layout : await pack(agents, map.systems, arrows, isUpright);
+  last = { structure, layout };
+  return { ...layout, arrows };
 }
