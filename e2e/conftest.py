@@ -16,9 +16,10 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # Not for the whole session: while Playwright is open, its event loop keeps asyncio tests from running.
 @pytest.fixture(scope="module")
 def browser():
+    """With no WebGL, the terminal draws its text into the DOM, where tests can read it."""
     installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=installed, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=installed, args=[*QUIET, "--disable-webgl"])
         yield browser
         browser.close()
 

@@ -12,7 +12,11 @@ import httpx
 
 TOKEN = "test-token-0123456789"
 STUDIO = (sys.executable, "-m", "studio")
-PRELUDE = "import asyncio, os, sys, time\nfrom pathlib import Path\nfrom pydantic import BaseModel\nfrom studio.sdk import *\n"
+PRELUDE = """import asyncio, os, sys, time
+from pathlib import Path
+from pydantic import BaseModel
+from studio.sdk import *
+"""
 _PASSED_ON = ("UV_", "PIP_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "XDG_CONFIG_")
 
 
@@ -96,7 +100,9 @@ class Studio:
         self.port, self.project = url.port, url.params["project"]
         self.url = f"http://127.0.0.1:{self.port}"
         headers = {"Authorization": f"Bearer {TOKEN}"}
-        self.http = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False, verify=False)
+        self.http = httpx.Client(
+            base_url=self.url, headers=headers, timeout=120, trust_env=False, verify=False
+        )
         return self
 
     def stop(self):
@@ -149,4 +155,6 @@ class Studio:
     def wait_for_run(self, run_id, *statuses):
         """The run, once it has one of these statuses; by default, once it has ended."""
         statuses = statuses or ("completed", "failed", "cancelled")
-        return wait_for(lambda: (run := self.get_run(run_id))["status"] in statuses and run, f"a {statuses} run")
+        return wait_for(
+            lambda: (run := self.get_run(run_id))["status"] in statuses and run, f"a {statuses} run"
+        )

@@ -32,7 +32,7 @@ CAPABILITIES: dict[str, Capability] = {}
 
 
 def capability(name: str) -> Callable[[C], C]:
-    """The function takes the host, a key that is the same for this call in every attempt, and the arguments."""
+    """The function takes the host, a key that this call has in every attempt, and the arguments."""
 
     def register(function: C) -> C:
         CAPABILITIES[name] = function

@@ -56,9 +56,8 @@ def map_project(folder: str, as_json: bool) -> None:
         say(f"{agent['name']}  ({agent['kind']}, {agent['file']}:{agent['line']})", bold=True)
         for step in agent["steps"]:
             targets = [each["to"] for each in agent["transitions"] if each["from"] == step["name"]]
-            say(
-                f"  {'▸' if step['name'] in agent['entry'] else ' '} {step['name']}{' → ' * bool(targets)}{', '.join(targets)}"
-            )
+            mark = "▸" if step["name"] in agent["entry"] else " "
+            say(f"  {mark} {step['name']}{' → ' * bool(targets)}{', '.join(targets)}")
     for edge in found["edges"]:
         say(f"{names[edge['from']]} ─{edge['kind']}→ {names[edge['to']]}  ({edge['file']}:{edge['line']})")
     if not names:

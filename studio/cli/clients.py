@@ -20,7 +20,7 @@ from studio.server.instance import HOST, Running, find_running
 
 class Client(Protocol):
     def call(self, method: str, path: str, /, **arguments: Any) -> Any:
-        """`path` is an operation's, with `{id}` filled from the arguments. Those that are None are left out."""
+        """`path` is an operation's; `{id}` is filled from the arguments. Any that is None is left out."""
 
     def finish_work(self) -> None:
         """Wait for the runs that only this process would drive."""

@@ -48,7 +48,7 @@ def _problems(scanned: Agent, definition: Definition) -> Iterator[Problem]:
     yield from check_graph(imported_graph(scanned, definition))
     entry = definition["steps"].get(definition["entry"])
     if entry and not entry["annotated"]:
-        message = "The entry step takes any JSON. Annotate its input with a pydantic model to get a form and checks."
+        message = "The entry step takes any JSON. Annotate its input with a pydantic model."
         yield Problem("no_input_contract", message, entry["file"], entry["line"], "warning", scanned.id)
 
 

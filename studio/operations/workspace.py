@@ -110,8 +110,10 @@ class Workspace:
 
     async def identify(self, located: Located) -> int:
         project, agent = located.project, located.agent
-        is_unique = (
-            sum(each.name == agent.name for each in (await self.map_of(project).current()).agents) == 1
+        namesakes = _named(await self.map_of(project).current(), agent.name)
+        # One that was moved a moment ago is still on the map in its old place too.
+        is_unique = not any(
+            each.id != agent.id and Path(project.root, each.file).exists() for each in namesakes
         )
         return await self.projects.agent_id(
             project.id, agent.name, Path(project.root, agent.file), is_unique=is_unique
@@ -128,8 +130,9 @@ class Workspace:
     async def find(self, project_id: str, name: str) -> Source:
         project = self.projects.get(project_id)
         live = self.map_of(project)
-        # The watcher may not have reported a new agent yet.
-        found = _named(await live.current(), name) or _named(await live.refresh(), name)
+        found = _named(await live.current(), name)
+        if len(found) != 1:  # The watcher may not have reported a save yet.
+            found = _named(await live.refresh(), name)
         if not found:
             raise NotFoundError("not_found", f"The project has no agent named {name!r} that can be run.")
         if len(found) > 1:
@@ -139,7 +142,8 @@ class Workspace:
 
     async def listeners(self, project_id: str, event_type: str) -> list[Source]:
         project = self.projects.get(project_id)
-        agents = (await self.map_of(project).current()).agents
+        # An event is never delivered later, so a listener that was saved a moment ago has to be seen now.
+        agents = (await self.map_of(project).refresh()).agents
         listening = [
             a for a in agents if a.runnable and any(trigger.value == event_type for trigger in a.triggers)
         ]

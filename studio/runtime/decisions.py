@@ -51,12 +51,12 @@ def decide(
     if kind == "retry":
         return failed(
             "attempts_exhausted",
-            f"Step {cursor.step!r} asked to retry after its last attempt, number {cursor.number + 1}.",
+            f"Step {cursor.step!r} asked to retry, with no attempt left.",
         )
     if target not in definition["steps"]:
         return failed("unknown_step", f"Step {cursor.step!r} leads to {target!r}, which is not a step.")
     if cursor.visit + 1 >= definition["max_steps"]:
-        message = f"The run reached its limit of {definition['max_steps']:,} steps. End the loop, or raise max_steps=."
+        message = f"The run reached {definition['max_steps']:,} steps. End the loop, or raise max_steps=."
         return failed("step_limit", message)
     if kind == "goto":
         return replace(ending, output=value), cursor.onward(target, value)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,7 @@ class Driver:
     async def _segment(self, run_id: str, segment: int) -> None:
         [run] = self._ledger.database.rows(RUN, {"run": run_id})
         if self._is_closing or (run.status, run.segment) != ("queued", segment):
-            return None
+            return
         program, definition = await self._programs.load(pin_of(run))
         then: Cursor | Wait | Finish
         then = cursor = await self._ledger.write(
@@ -90,7 +91,8 @@ class Driver:
                 if (delay := cursor.started_at - time.time()) > 0:
                     await asyncio.sleep(delay)
                 if self._is_closing:
-                    return await self._ledger.write(lambda page: _release(page, cursor))
+                    await self._ledger.write(partial(_release, cursor=cursor))
+                    return
                 ending, then = await self._attempt(run.project_id, program, definition, cursor, folder)
                 if isinstance(then, Cursor):
                     await self._advance(cursor, ending, then)

@@ -72,7 +72,7 @@ class Environments:
     async def _build(self, needs: Needs, folder: Path, build: Build) -> None:
         file = Path(needs.path)
         if not file.is_file() or needs_in(file) != needs:
-            message = f"The run's environment is gone from the cache, and {file} has changed since. Start a new run."
+            message = f"The run's environment is no longer cached, and {file} has changed. Start a new run."
             raise LoadError(Failure("environment_failed", message))
         task = asyncio.current_task()
         assert task

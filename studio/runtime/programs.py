@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-import sqlalchemy as sa
-
 from studio.runtime.dependencies import Needs, needs_of
 from studio.runtime.environments import Environments
 from studio.runtime.failures import LoadError
@@ -13,6 +11,7 @@ from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.records import Failure
 from studio.runtime.revisions import Revisions
 from studio.runtime.secret_store import SecretStore
+from studio.runtime.store.database import Row
 from studio.runtime.workers.pool import Pool, Program
 from studio.worker.protocol import Definition
 
@@ -74,5 +73,5 @@ class Programs:
         return refusal
 
 
-def pin_of(row: sa.Row[Any]) -> Pin:
+def pin_of(row: Row) -> Pin:
     return Pin(row.project_id, row.agent_id, row.agent, row.revision, row.environment)

@@ -11,13 +11,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
 from studio.errors import NotFoundError
 from studio.runtime.records import Project
-from studio.runtime.store.database import Database, Transaction
+from studio.runtime.store.database import Database, Row, Transaction
 from studio.runtime.store.tables import agents, projects
 
 _ALL = sa.select(projects).order_by(projects.c.listed_at)
@@ -100,7 +99,7 @@ class Projects:
         return await self._database.write(recognise)
 
 
-def _project(row: sa.Row[Any]) -> Project:
+def _project(row: Row) -> Project:
     return Project(row.id, row.root, Path(row.root).name or "/")
 
 

@@ -28,7 +28,7 @@ from studio.runtime.records import (
     RunSummary,
     Wait,
 )
-from studio.runtime.store.database import Database
+from studio.runtime.store.database import Database, Row
 from studio.runtime.store.tables import agents, attempts, calls, payloads, runs, waits
 from studio.runtime.vault import MASK, Vault
 from studio.runtime.workers.output import Output
@@ -36,7 +36,7 @@ from studio.runtime.workers.output import Output
 POLL_SECONDS = 1  # Another process may be the one that ends a run.
 
 _SUMMARY_FIELDS = [field.name for field in fields(RunSummary)]
-_SUMMARIES = sa.select(
+_SUMMARIES: sa.Select[*tuple[Any, ...]] = sa.select(
     *(runs.c.project_id.label(name) if name == "project" else runs.c[name] for name in _SUMMARY_FIELDS)
 )
 _THIS = sa.bindparam("run", type_=sa.Text)
@@ -89,10 +89,8 @@ class Reader:
         )
 
     def summaries(self, run_ids: Collection[str]) -> list[RunSummary]:
-        return [
-            RunSummary(*row)
-            for row in self._database.rows(_SUMMARIES.where(runs.c.id.in_(run_ids)).order_by(runs.c.seq))
-        ]
+        query = _SUMMARIES.where(runs.c.id.in_(run_ids)).order_by(runs.c.seq)
+        return [RunSummary(*row) for row in self._database.rows(query)]
 
     def status(self, run_id: str) -> RunStatus:
         for row in self._database.rows(_STATUS, {"run": run_id}):
@@ -137,7 +135,7 @@ class Reader:
         if what == "input":
             return open(self._database.rows(INPUT, run)[0].input)
 
-        def record(row: sa.Row[Any]) -> dict[str, Any]:
+        def record(row: Row) -> dict[str, Any]:
             error = row.error and open(row.error)["message"]
             return {
                 "step": row.step,
@@ -188,7 +186,7 @@ class Reader:
             folder=str(folder) if row.ended_at and folder.exists() else None,
         )
 
-    def _attempt(self, row: sa.Row[Any], made: list[Call]) -> Attempt:
+    def _attempt(self, row: Row, made: list[Call]) -> Attempt:
         show = self._vault.show
         logs = show(row.logs) if row.ended_at else self._vault.mask(self.live_logs(row.run_id, row.position))
         return Attempt(

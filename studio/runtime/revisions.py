@@ -46,7 +46,7 @@ class Revisions:
             ) from None
 
     async def checkout(self, revision: str) -> Checkout:
-        """A checkout that a step wrote into is left to the workers that have it, and never given out again."""
+        """A checkout that a step wrote into is left to the workers that have it, and given out no more."""
 
         def write() -> asyncio.Future[Checkout]:
             return asyncio.ensure_future(

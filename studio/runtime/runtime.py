@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 
 class Runtime:
-    """A resident runtime dispatches through DBOS and takes over from dead executors. A one-shot does neither."""
+    """A resident one dispatches through DBOS, and takes over from dead executors. A command's does not."""
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.programs import Programs, pin_of
 from studio.runtime.projects import FAMILY
 from studio.runtime.records import Delivery, Refusal
+from studio.runtime.store.database import Row
 from studio.runtime.vault import digest
 from studio.sdk import RUN_FINISHED
 
@@ -37,7 +38,7 @@ class Signals:
         address = digest(checked_name(name, "The signal"), checked_name(correlation_id, "correlation_id"))
         payload = checked_payload(payload, "The payload")
 
-        def store(page: Page) -> list[sa.Row[Any]]:
+        def store(page: Page) -> list[Row]:
             if cause:
                 attempts.hold(page, cause)
             family = page.execute(sa.select(FAMILY), {"project": project}).scalar() if project else None

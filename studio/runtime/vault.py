@@ -12,6 +12,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from typing import Any
 from urllib.parse import quote
 
@@ -20,11 +21,14 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from studio.errors import UnavailableError
 from studio.home import Home
+from studio.runtime.records import Failure, Frame, LogLine, Wait
 from studio.runtime.secret_rules import is_maskable
 
 MASK = "••••••••"
 _SEALED = "!"
 _NONCE_BYTES = 12
+# Cells hold these records too, which must stay readable when a secret is an ordinary word.
+_OWN_KEYS = {field.name for record in (Failure, Frame, LogLine, Wait) for field in fields(record)}
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -45,7 +49,7 @@ class Vault:
         try:
             return self._cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None).decode()
         except InvalidTag:
-            message = "This was encrypted with another key. Restore secret.key in the Studio's home, or set it again."
+            message = "It was encrypted with another key. Restore secret.key in the Studio's home."
             raise UnavailableError("wrong_key", message) from None
 
     def learn(self, values: Iterable[str]) -> None:
@@ -110,7 +114,7 @@ def _masked(value: Any, forms: list[str]) -> Any:
 
     def mask(item: Any) -> Any:
         if isinstance(item, dict):
-            return {mask(key): mask(each) for key, each in item.items()}
+            return {key if key in _OWN_KEYS else mask(key): mask(each) for key, each in item.items()}
         if isinstance(item, list):
             return [mask(each) for each in item]
         text, pieces, end = str(item), [], 0

@@ -39,7 +39,8 @@ class _Generator(GenerateJsonSchema):
 
 def describe() -> Schema:
     inputs: list[Any] = [
-        (name, "serialization", TypeAdapter(t)) for name, t in [("error", Error), ("ws", Message)]
+        ("error", "serialization", TypeAdapter(Error)),
+        ("ws", "serialization", TypeAdapter(Message)),
     ]
     for name, operation in OPERATIONS.items():
         inputs += [

@@ -66,6 +66,7 @@ def _config(app: object) -> uvicorn.Config:
         http="httptools",
         ws="websockets-sansio",
         ws_per_message_deflate=False,
+        ws_ping_interval=None,  # A viewer that stalls is to catch up, not be dropped.
         ws_max_size=16 * 1024 * 1024,
         lifespan="off",
         log_level="warning",

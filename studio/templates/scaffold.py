@@ -36,7 +36,9 @@ def scaffold(folder: Path, template: str) -> list[str]:
             "unknown_template", f"No template is named {template!r}. Pick from: {', '.join(TEMPLATES)}."
         )
     if not _NAME.fullmatch(folder.name):
-        message = f"{folder.name!r} cannot name an agent. Use up to 64 letters, digits, - and _, with a letter first."
+        message = (
+            f"{folder.name!r} cannot name an agent. Use a letter, then up to 63 letters, digits, - or _."
+        )
         raise StudioError("invalid_name", message)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConflictError("already_exists", f"{folder} already exists. Pick another name.")

@@ -115,7 +115,7 @@ class Attempt:
 
     def log(self, level: str, message: str, data: dict[str, Any]) -> None:
         try:
-            plain = json.loads(to_json(data, serialize_unknown=True, inf_nan_mode="strings"))
+            plain = json.loads(to_json(data, serialize_unknown=True), parse_constant=str)
         except ValueError:
             plain = repr(data)
         line = json.dumps([level, message.encode(errors="replace").decode(), plain or None])

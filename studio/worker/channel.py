@@ -32,7 +32,7 @@ class Channel:
 
     def ask(self, message: Message) -> Future[Message]:
         number = next(self._ids)
-        self._replies[number] = reply = Future()
+        reply = self._replies[number] = Future[Message]()
         self.send({**message, "id": number})
         return reply
 

@@ -94,7 +94,7 @@ def _members(value: Any, data: dict[str, Any]) -> dict[str, Any] | None:
         if any(each.info.mode != "after" for each in model.__pydantic_decorators__.model_validators.values()):
             return None  # Such a validator may read keys that are not fields.
         by_name = model.model_config.get("populate_by_name") or model.model_config.get("validate_by_name")
-        members = {}
+        members: dict[str, Any] = {}
         for name, field in model.model_fields.items():
             alias = field.validation_alias or name
             for key in [

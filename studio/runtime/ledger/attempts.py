@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from studio.runtime.failures import SupersededError
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import AttemptStatus, Directive, Failure
+from studio.runtime.store.database import Row
 from studio.runtime.store.tables import attempts, calls, payloads, runs
 
 _AT = (attempts.c.run_id == sa.bindparam("run"), attempts.c.position == sa.bindparam("at"))
@@ -122,7 +123,7 @@ def end(page: Page, cursor: Cursor, ending: Ending, then: Cursor | None = None) 
 
 
 def abandon(
-    page: Page, run: sa.Row[Any], status: AttemptStatus, error: Failure | None = None, logs: object = None
+    page: Page, run: Row, status: AttemptStatus, error: Failure | None = None, logs: object = None
 ) -> None:
     """End the run's open attempt, if it has one, from outside."""
     now = time.time()
@@ -134,7 +135,7 @@ def abandon(
     page.execute(cut_off, {"status": "failed", "ended_at": now})
 
 
-def latest(page: Page, run: sa.Row[Any]) -> sa.Row[Any]:
+def latest(page: Page, run: Row) -> Row:
     return page.execute(_ATTEMPT, {"run": run.id, "at": run.attempt}).one()
 
 

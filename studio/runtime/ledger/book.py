@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from studio.runtime.changes import Changes
 from studio.runtime.records import RunStatus
-from studio.runtime.store.database import Database, Transaction
+from studio.runtime.store.database import Database, Row, Transaction
 from studio.runtime.store.tables import runs
 from studio.runtime.vault import Vault
 
@@ -50,7 +50,7 @@ class Page:
         self._ledger = ledger
         self._tx = tx
 
-    def run(self, run_id: str) -> sa.Row[Any]:
+    def run(self, run_id: str) -> Row:
         return self.execute(RUN, {"run": run_id}).one()
 
     def set_status(self, run_id: str, status: RunStatus, **values: Any) -> None:

@@ -13,6 +13,7 @@ from studio.runtime.ledger import attempts
 from studio.runtime.ledger.attempts import Cursor
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import UNFINISHED, Failure, Origin, RunStatus
+from studio.runtime.store.database import Row
 from studio.runtime.store.tables import payloads, runs, waits
 from studio.runtime.vault import Vault, digest
 from studio.sdk import RUN_FINISHED
@@ -90,7 +91,7 @@ def _lineage(page: Page, parent_id: str) -> dict[str, Any]:
     return {"parent": parent_id, "root": parent.root, "depth": parent.depth + 1, "live": parent.live}
 
 
-def requeue(page: Page, run: sa.Row[Any], then: Cursor | None = None) -> None:
+def requeue(page: Page, run: Row, then: Cursor | None = None) -> None:
     """Begin a new segment, which shuts out whoever drove the last."""
     place = {"attempt": then.position, "step": then.step} if then else {}
     if then:
@@ -120,7 +121,7 @@ def finish(
         )
 
 
-def fail(page: Page, run: sa.Row[Any], error: Failure) -> None:
+def fail(page: Page, run: Row, error: Failure) -> None:
     """Fail a run from outside its attempts."""
     attempts.abandon(page, run, "failed", error)
     page.execute(_DELETE_WAIT, {"run": run.id})
@@ -138,7 +139,7 @@ def cancel(page: Page, run_id: str, logs_of: Callable[[str], object]) -> None:
         cancel(page, child_id, logs_of)
 
 
-def result_of(row: sa.Row[Any], vault: Vault) -> dict[str, Any]:
+def result_of(row: Row, vault: Vault) -> dict[str, Any]:
     """An ended run's `RESULT` row as a `RunResult`, unmasked."""
     error = vault.open(row.error)
     error = error and {"code": error["code"], "message": error["message"]}

@@ -12,6 +12,7 @@ from studio.runtime.ledger.attempts import Cursor, Ending
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import UNFINISHED, Failure, Wait
 from studio.runtime.store import tables
+from studio.runtime.store.database import Row
 from studio.runtime.store.tables import agents, runs, signals, waits
 from studio.runtime.vault import digest
 from studio.sdk import RUN_FINISHED
@@ -24,12 +25,8 @@ _STORED = (
     .where(sa.or_(signals.c.family.is_(None), signals.c.family == _FAMILY_OF_RUN.scalar_subquery()))
     .order_by(signals.c.id)
 )
-_WAITING = (
-    lifecycle.LIVE_WAITS.join(runs)
-    .join(agents)
-    .add_columns(
-        runs.c.project_id, runs.c.agent_id, runs.c.agent, runs.c.revision, runs.c.environment, agents.c.family
-    )
+_WAITING = lifecycle.LIVE_WAITS.select_from(waits.join(runs).join(agents)).add_columns(
+    runs.c.project_id, runs.c.agent_id, runs.c.agent, runs.c.revision, runs.c.environment, agents.c.family
 )
 
 
@@ -40,7 +37,7 @@ class Stored:
 
 
 def pause(page: Page, cursor: Cursor, ending: Ending, wait: Wait, refused: Collection[int]) -> Stored | None:
-    """Pause, unless an answer came while the step ran. That is given back, to be checked and then `answer`ed."""
+    """Pause, unless a signal came while the step ran. That is given back, to be checked for `answer`."""
     address = digest(wait.signal, wait.correlation_id)
     for row in page.execute(
         _STORED, {"to": address, "since": cursor.visit_began_at, "run": cursor.run_id}
@@ -69,7 +66,7 @@ def _settle_with_child(page: Page, cursor: Cursor, wait: Wait) -> bool:
         page.execute(_FAMILY_OF_RUN, {"run": each}).scalar() for each in (cursor.run_id, wait.correlation_id)
     ]
     if families[0] != families[1] or wait.correlation_id == cursor.run_id:
-        message = "The pause names no other run of this project. Give it the handle that ctx.agents.launch returned."
+        message = "The pause names no other run of this project. Give it the handle from ctx.agents.launch."
         lifecycle.finish(page, cursor.run_id, "failed", error=Failure("unknown_run", message, cursor.step))
         return True
     child = page.execute(lifecycle.RESULT, {"run": wait.correlation_id}).one()
@@ -78,7 +75,7 @@ def _settle_with_child(page: Page, cursor: Cursor, wait: Wait) -> bool:
     return child.status not in UNFINISHED
 
 
-def store(page: Page, address: str, family: str | None, payload: Any, key: str | None) -> list[sa.Row[Any]]:
+def store(page: Page, address: str, family: str | None, payload: Any, key: str | None) -> list[Row]:
     """Keep a signal for steps that are about to pause, and give the waits that are there already."""
     now = time.time()
     first = (

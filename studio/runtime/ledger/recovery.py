@@ -1,7 +1,6 @@
 """What becomes of the runs of an executor that died."""
 
 import time
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -10,6 +9,7 @@ from studio.runtime.ledger import attempts, lifecycle
 from studio.runtime.ledger.attempts import Cursor
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import ACTIVE, Failure
+from studio.runtime.store.database import Row
 from studio.runtime.store.tables import runs
 
 OWNERS = sa.select(runs.c.owner).where(runs.c.status.in_(ACTIVE)).distinct()
@@ -45,7 +45,7 @@ def resume(page: Page, run_id: str) -> None:
     _go_on(page, run)
 
 
-def _go_on(page: Page, run: sa.Row[Any]) -> None:
+def _go_on(page: Page, run: Row) -> None:
     """An interruption is not the step's fault, so it uses up none of its attempts."""
     last = attempts.latest(page, run) if run.attempt >= 0 else None
     if last is None or last.status != "interrupted":

@@ -20,6 +20,7 @@ from studio.errors import StudioError
 from studio.runtime.store.tables import SCHEMA_VERSION
 
 T = TypeVar("T")
+Row = sa.Row[*tuple[Any, ...]]
 LARGEST_BATCH = 64
 
 
@@ -50,7 +51,7 @@ class _Written:
 class Database:
     def __init__(self, path: Path) -> None:
         path.touch(0o600)
-        # DBOS shares this engine. With one connection, writers queue for it, where SQLite would make them poll.
+        # DBOS shares this engine. Writers queue for its one connection, where SQLite would make them poll.
         self.engine = _engine(path, pool_size=1, max_overflow=0, pool_timeout=120)
         self._readers = _engine(path, pool_size=4, max_overflow=-1)
         self._migrate(path)
@@ -75,7 +76,7 @@ class Database:
 
         return await asyncio.to_thread(on_snapshot)
 
-    def rows(self, statement: sa.Executable, values: Any = None) -> list[sa.Row[Any]]:
+    def rows(self, statement: sa.Executable, values: Any = None) -> list[Row]:
         """A small indexed query. A reader waits for no lock, so this may be called on the event loop."""
         with self._readers.connect() as connection:
             return list(connection.execute(statement, values))

@@ -31,7 +31,7 @@ class Output:
         self.size += len(chunk)
 
     def lines(self, vault: Vault, *, ended: bool = True) -> list[dict[str, Any]]:
-        """Each as the fields of a `LogLine`. Until the end, half a line is held back: it may be half a secret."""
+        """`LogLine`s' fields. Until the end, half a line is held back: it may be half a secret."""
         lines: list[dict[str, Any]] = []
         offset, size = 0, self.size
         data = bytes(self._data) if ended else self._data[: self._data.rfind(b"\n") + 1]

@@ -8,6 +8,7 @@ import socket
 import subprocess
 from collections import deque
 from pathlib import Path
+from typing import Any
 
 from studio.runtime.failures import LoadError
 from studio.runtime.records import Failure
@@ -30,7 +31,7 @@ try:
 except ImportError:
     VERSION = "0.0"
 if [int(part) for part in VERSION.split(".")[:2]] < [{OLDEST_PYDANTIC.replace(".", ", ")}]:
-    sys.exit("Agents need pydantic {OLDEST_PYDANTIC} or newer there. Run `studio sdk install` in the project.")
+    sys.exit("It needs pydantic {OLDEST_PYDANTIC} or newer. Run `studio sdk install` in the project.")
 from studio.worker.parent import main
 main()
 """
@@ -54,9 +55,9 @@ class WarmParent:
         await asyncio.shield(self._ready)
         if self.task.done():
             raise self._failure("It ended unexpectedly.")
-        self._forks.append(forked := asyncio.get_running_loop().create_future())
         socket.send_fds(self._socket, [b"f"], [channel, output])
-        return await forked
+        self._forks.append(asyncio.get_running_loop().create_future())
+        return await self._forks[-1]
 
     def stop(self) -> None:
         """The parent ends its workers as it goes, and then `task` is done."""
@@ -77,7 +78,8 @@ class WarmParent:
             reason = f"{error.strerror}."
         finally:
             self._socket.close()
-            for waiting in (self._ready, *self._forks):
+            pending: list[asyncio.Future[Any]] = [self._ready, *self._forks]
+            for waiting in pending:
                 if not waiting.done():
                     waiting.set_exception(self._failure(reason))
                     waiting.exception()  # Its caller may have left.

@@ -1,0 +1,25 @@
+import re
+
+import pytest
+
+from tests.harness import Studio, write_agent
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    """One Studio for a module's tests, on a project that starts empty."""
+    scratch = tmp_path_factory.mktemp("studio")
+    with Studio(scratch, scratch / "project") as studio:
+        yield studio
+    assert "Traceback" not in studio.log()
+
+
+@pytest.fixture
+def agent(studio, request):
+    """Writes an agent into a folder of its own. `NAME` in its source is a name that no other test has."""
+
+    def write(source, name=None):
+        name = name or re.sub(r"\W", "_", request.node.name)[:100]
+        return write_agent(studio.root / name, source.replace("NAME", name))
+
+    return write
