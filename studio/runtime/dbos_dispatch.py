@@ -1,4 +1,8 @@
-"""Dispatch through a DBOS queue in our own database. One workflow is one segment of a run."""
+"""Dispatch through a DBOS queue in our own database. One workflow is one segment of a run.
+
+The executor that enqueues a segment begins it at once, since a dequeue takes as long as ten steps. The
+workflow joins it at the queue's next poll. A segment is claimed by one commit, so it is never driven twice.
+"""
 
 from __future__ import annotations
 
@@ -48,7 +52,7 @@ class DbosDispatcher:
             run_id,
             segment,
         )
-        tx.effects.append(lambda: self._dbos.wake_queue(QUEUE))
+        tx.effects.append(lambda: self._drive(run_id, segment))
 
     async def recover(self, executors: list[str]) -> None:
         await self.ready()
