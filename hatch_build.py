@@ -21,7 +21,7 @@ class WebApp(BuildHookInterface[Any]):
             )
         web = Path(self.root, "web")
         subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=web, check=True)
-        subprocess.run(["npm", "run", "build"], cwd=web, check=True)
+        subprocess.run(["npm", "run", "build", "--", "--clean"], cwd=web, check=True)
 
 
 def _node_major() -> int:

@@ -15,13 +15,6 @@ from tests.harness import Studio
 
 SHORTCUT = "Meta" if sys.platform == "darwin" else "Control+Shift"
 
-NO_GPU = """
-const getContext = HTMLCanvasElement.prototype.getContext;
-HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-  return kind === "webgl2" ? null : getContext.call(this, kind, ...rest);
-};
-"""
-
 # Writes its set-up to the terminal, then keeps all input up to a "!".
 RECORDER = """
 import pathlib, sys, termios, tty
@@ -97,7 +90,6 @@ class Shell:
 @pytest.fixture
 def shell(page: Page, studio: Studio) -> Shell:
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.context.add_init_script(NO_GPU)
     expect(page.get_by_role("navigation").first).to_be_visible()
     session = studio.call("POST", "/api/sessions", project=studio.project, kind="shell")
     page.goto(f"{studio.url}/?project={studio.project}&session={session['id']}")

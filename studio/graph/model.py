@@ -50,6 +50,8 @@ class Step:
     file: str
     line: int
     end_line: int
+    digest: str = ""
+    """Changes whenever the step's code does."""
     description: str = ""
     input: str | None = None
     """The source text of the input's annotation."""

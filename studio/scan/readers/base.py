@@ -1,6 +1,7 @@
 """What a reader is, and what readers share."""
 
 import ast
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -73,6 +74,7 @@ def describe(name: str, function: Function, body: Frame) -> Step:
         module.path,
         node.lineno,
         node.end_lineno or node.lineno,
+        digest=format(zlib.crc32("\n".join(module.lines[node.lineno - 1 : node.end_lineno]).encode()), "x"),
         description=docstring(node),
         input=module.excerpt(declared) if declared else None,
         fields=_fields(model) if isinstance(model, Class) else (),

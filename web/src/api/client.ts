@@ -28,6 +28,15 @@ type Arguments<O> = O extends { parameters: { path?: infer P; query?: infer Q } 
   ? Fields<P> & Fields<Q> & Body<O> & object
   : never;
 
+const LONG_INTEGER = /[:,[]-?\d{16}/;
+
+/** An id in a run's data may be too long for a double, and must show, and go back, as it is. */
+function keepLongIntegers(_: string, value: unknown, context?: { source?: string }): unknown {
+  const isLong = Number.isInteger(value) && !Number.isSafeInteger(value);
+  const native = JSON as { rawJSON?: (text: string) => unknown };
+  return isLong && context?.source && native.rawJSON ? native.rawJSON(context.source) : value;
+}
+
 async function send(method: Method, template: string, given: object, signal?: AbortSignal): Promise<unknown> {
   const fields: Record<string, unknown> = { ...given };
   let url = template.replace(/{(\w+)}/g, (_, name: string) => {
@@ -57,7 +66,7 @@ async function send(method: Method, template: string, given: object, signal?: Ab
     if (signal?.aborted) throw error;
     throw new ApiError("unreachable", "The Studio is not answering. Check that it is still running.", 0);
   }
-  if (response.ok) return JSON.parse(text);
+  if (response.ok) return JSON.parse(text, LONG_INTEGER.test(text) ? keepLongIntegers : undefined);
   if (response.status === 401 && token.get() === sentToken) token.set("");
   throw refusal(response.status, text);
 }

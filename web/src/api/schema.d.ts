@@ -950,6 +950,8 @@ export interface components {
             line: number;
             end_line: number;
             /** @default  */
+            digest: string;
+            /** @default  */
             description: string;
             /** @default null */
             input: string | null;

@@ -5,7 +5,6 @@ import { navigate } from "../route/route";
 import { shownStatus } from "../runs/describe";
 import { useRuns } from "../runs/hooks";
 import { RunStatusBadge } from "../runs/RunStatusBadge";
-import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from "../ui/Menu";
 
@@ -23,26 +22,23 @@ export function RunBar({ project, agent, run }: { project: Project; agent: Agent
   );
 
   return (
-    <>
-      <Menu trigger={trigger}>
-        <MenuItem checked={!run} onSelect={() => navigate({ run: null })}>
-          No run
+    <Menu trigger={trigger}>
+      <MenuItem checked={!run} onSelect={() => navigate({ run: null })}>
+        No run
+      </MenuItem>
+      <MenuSeparator />
+      {!runs?.length && (
+        <MenuLabel>
+          {error?.message ?? (runs ? "Runs appear here once you press Run locally." : "Loading…")}
+        </MenuLabel>
+      )}
+      {runs?.slice(0, MOST_LISTED).map((each) => (
+        <MenuItem key={each.id} checked={each.id === run?.id} onSelect={() => navigate({ run: each.id })}>
+          {moment(each.created_at)}
+          <RunStatusBadge status={shownStatus(each)} />
         </MenuItem>
-        <MenuSeparator />
-        {!runs?.length && (
-          <MenuLabel>
-            {error?.message ?? (runs ? "Runs appear here once you press Run locally." : "Loading…")}
-          </MenuLabel>
-        )}
-        {runs?.slice(0, MOST_LISTED).map((each) => (
-          <MenuItem key={each.id} checked={each.id === run?.id} onSelect={() => navigate({ run: each.id })}>
-            {moment(each.created_at)}
-            <RunStatusBadge status={shownStatus(each)} />
-          </MenuItem>
-        ))}
-        {runs && runs.length > MOST_LISTED && <MenuItem onSelect={showRuns}>All runs…</MenuItem>}
-      </Menu>
-      {run && !run.live && <Badge title="Its ctx calls are stubbed. All other code is real.">Stubbed</Badge>}
-    </>
+      ))}
+      {runs && runs.length > MOST_LISTED && <MenuItem onSelect={showRuns}>All runs…</MenuItem>}
+    </Menu>
   );
 }

@@ -1,26 +1,15 @@
-import { useEffect } from "react";
 import { api } from "../api/client";
-import { connection } from "../api/events";
 import type { Project, Step } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { count } from "../lib/text";
 import { Notice } from "../ui/Notice";
 import styles from "./StepSource.module.css";
 
-const REREAD_MS = 1500;
-
 export function StepSource({ project, step }: { project: Project; step: Step }) {
   const { file, line, end_line } = step;
-  const { data, error, reload } = useQuery(`${file}:${line}:${end_line}`, (signal) =>
+  const { data, error } = useQuery(`${file}:${line}:${end_line}:${step.digest}`, (signal) =>
     api.get("/api/projects/{id}/source", { id: project.id, file, line, end_line }, signal),
   );
-  // An edit within the step's body may leave the map as it was, and then no message tells of it.
-  useEffect(() => {
-    const timer = setInterval(() => {
-      if (!document.hidden && connection.get() === "open") reload();
-    }, REREAD_MS);
-    return () => clearInterval(timer);
-  }, [reload]);
 
   if (error) return <Notice>{error.message}</Notice>;
   if (!data) return null;

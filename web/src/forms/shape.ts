@@ -41,7 +41,7 @@ export const ANY: Shape = {
 // Models that refer to each other can unfold into millions of fields without any one path repeating.
 const MOST_FIELDS = 2000;
 
-const LIMITS: [keyword: string, say: (limit: unknown) => string][] = [
+const LIMITS: [keyword: string, say: (limit: string) => string][] = [
   ["minimum", (limit) => `≥ ${limit}`],
   ["exclusiveMinimum", (limit) => `> ${limit}`],
   ["maximum", (limit) => `≤ ${limit}`],

@@ -45,7 +45,7 @@ export default function TerminalView({ sessionId, active }: { sessionId: string;
   useEffect(() => {
     if (!viewer || !active) return;
     viewer.fit();
-    if (!document.activeElement?.closest("[role=dialog], input")) viewer.terminal.focus();
+    if (!document.activeElement?.closest("[role=dialog], [role=menu], input")) viewer.terminal.focus();
     // A page gets few WebGL contexts, so only the terminal in view holds one.
     return drawOnGpu(viewer.terminal, () => viewer.fit());
   }, [viewer, active]);
