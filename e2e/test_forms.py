@@ -172,7 +172,7 @@ def test_an_empty_number_is_absent_and_a_large_one_is_exact_both_ways(page, form
     assert "weight" not in input
     assert input["number"] == 9007199254740993
     page.get_by_role("tab", name="Runs").click()
-    expect(page.get_by_role("region", name="Result", exact=True)).to_contain_text("9007199254740993")
+    expect(page.get_by_role("region", name="Input", exact=True)).to_contain_text("9007199254740993")
 
 
 def test_a_masked_secret_in_the_last_input_is_never_sent_as_dots(page, form, studio):

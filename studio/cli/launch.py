@@ -1,6 +1,7 @@
 """`studio [DIR]`."""
 
 import difflib
+import gc
 import os
 import sys
 import threading
@@ -56,14 +57,29 @@ def open_studio(
 
 
 def _serve(home: Home, lock: TextIO, port: int | None, root: Path, show: Callable[[str], None]) -> None:
-    with listen(port) as listener:  # Early requests wait here while the libraries load.
+    import asyncio
+
+    import uvloop
+
+    from studio.scan.live import LiveMap
+
+    async def start() -> None:
+        first = LiveMap(root)
+        try:
+            await asyncio.sleep(0)  # Its process starts, and scans on another core while the libraries load.
+            gc.disable()  # Imports make no garbage, yet set off many collections.
+            from studio.server.serve import serve
+
+            gc.freeze()
+            gc.enable()
+            await serve(home, listener, running, first, show)
+        finally:
+            await first.close()
+
+    with listen(port) as listener:  # Early requests wait here.
         running = Running(listener.getsockname()[1], home.token())
         announce(lock, running)
-        import uvloop
-
-        from studio.server.serve import serve
-
-        uvloop.run(serve(home, listener, running, root, show))
+        uvloop.run(start())
 
 
 def _existing(folder: str, ctx: click.Context) -> Path:

@@ -48,8 +48,12 @@ class Workspace:
         await asyncio.gather(*(live.close() for live in self._maps.values()))
         await self._database.close()
 
-    async def open_project(self, root: Path) -> Project:
+    async def open_project(self, root: Path, begun: LiveMap | None = None) -> Project:
+        """`begun` is the project's map, if its first scan was started ahead of the workspace."""
         project = await self.projects.register(root, listed=True)
+        if begun:
+            begun.on_change = lambda: self.on_map(project.id)
+            self._maps[project] = begun
         self.map_of(project)
         self.on_state()
         return project

@@ -16,6 +16,7 @@ from studio.runtime.failures import LoadError, SupersededError
 from studio.runtime.ledger import attempts, lifecycle, pauses
 from studio.runtime.ledger.attempts import Cursor, Ending
 from studio.runtime.ledger.book import RUN, Page
+from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.programs import Programs, pin_of
 from studio.runtime.records import ACTIVE, Failure, RunStatus, Wait
 from studio.runtime.workers.pool import Program
@@ -85,7 +86,7 @@ class Driver:
         )
         folder = self._folders / run_id
         try:
-            await asyncio.to_thread(run_folders.prepare, folder, program.checkout)
+            await off_loop_unless(program.checkout.is_small, run_folders.prepare, folder, program.checkout)
             while isinstance(then, Cursor):
                 cursor = then
                 if (delay := cursor.started_at - time.time()) > 0:
@@ -97,7 +98,7 @@ class Driver:
                 if isinstance(then, Cursor):
                     await self._advance(cursor, ending, then)
         finally:
-            await asyncio.to_thread(run_folders.tidy, folder, program.checkout)
+            await off_loop_unless(program.checkout.is_small, run_folders.tidy, folder, program.checkout)
         if isinstance(then, Wait):
             await self._pause(program, cursor, ending, then)
         else:

@@ -33,6 +33,7 @@ from studio.runtime.store.tables import agents, attempts, calls, payloads, runs,
 from studio.runtime.vault import MASK, Vault
 from studio.runtime.workers.output import Output
 
+FEW_ATTEMPTS = 20
 POLL_SECONDS = 1  # Another process may be the one that ends a run.
 
 _SUMMARY_FIELDS = [field.name for field in fields(RunSummary)]
@@ -45,7 +46,7 @@ _RUN = (
     .select_from(runs.join(payloads).outerjoin(waits))
     .where(runs.c.id == _THIS)
 )
-_STATUS = sa.select(runs.c.status).where(runs.c.id == _THIS)
+_STATUS = sa.select(runs.c.status, runs.c.attempt).where(runs.c.id == _THIS)
 _ATTEMPTS = sa.select(attempts).where(attempts.c.run_id == _THIS).order_by(attempts.c.position)
 _CALLS = sa.select(calls).where(calls.c.run_id == _THIS).order_by(calls.c.started_at)
 _CHILDREN = _SUMMARIES.where(runs.c.parent == _THIS).order_by(runs.c.seq)
@@ -61,7 +62,8 @@ class Reader:
         self._outputs: dict[str, tuple[int, Output]] = {}
 
     async def run(self, run_id: str) -> Run:
-        return await self._database.read(lambda connection: self._run(connection, run_id))
+        is_small = self._head(run_id).attempt < FEW_ATTEMPTS
+        return await self._database.read(lambda connection: self._run(connection, run_id), is_small=is_small)
 
     async def runs(
         self,
@@ -93,9 +95,12 @@ class Reader:
         return [RunSummary(*row) for row in self._database.rows(query)]
 
     def status(self, run_id: str) -> RunStatus:
+        status: RunStatus = self._head(run_id).status
+        return status
+
+    def _head(self, run_id: str) -> Row:
         for row in self._database.rows(_STATUS, {"run": run_id}):
-            status: RunStatus = row.status
-            return status
+            return row
         raise _unknown(run_id)
 
     def require_in_project(self, run_id: str, project: str) -> None:

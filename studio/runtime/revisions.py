@@ -10,9 +10,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from studio.runtime.failures import LoadError
+from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.once import Once
 from studio.runtime.records import Failure
-from studio.runtime.snapshot import Listing, Manifest, Stamp, list_files, stamp_of
+from studio.runtime.snapshot import Listing, Manifest, Stamp, is_small, list_files, stamp_of
 from studio.runtime.store.database import Database, Transaction
 from studio.runtime.store.tables import blobs, revisions
 
@@ -23,6 +24,10 @@ class Checkout:
     path: Path
     stamps: dict[str, Stamp]
 
+    @property
+    def is_small(self) -> bool:
+        return is_small(self.stamps.values())
+
     def is_intact(self) -> bool:
         return _stamps(self.path) == self.stamps
 
@@ -32,13 +37,17 @@ class Revisions:
         self._database = database
         self._home = home
         self._scratch = scratch
+        self._was_small: dict[tuple[Path, str], bool] = {}
         self._saved: Once[Listing, str] = Once(size=256)
         self._checkouts: Once[str, Checkout] = Once(size=1024)
 
     async def snapshot(self, root: Path, file: str, name: str) -> str:
         """The id of the revision that the working copy is now."""
         try:
-            listing = await asyncio.to_thread(list_files, root, file, name, self._home)
+            listing = await off_loop_unless(
+                self._was_small.get((root, file), False), list_files, root, file, name, self._home
+            )
+            self._was_small[root, file] = is_small([stamp for _, stamp in listing.stamps])
             return await self._saved.get(listing, lambda: self._save(listing))
         except OSError as error:
             raise LoadError(
@@ -54,7 +63,7 @@ class Revisions:
             )
 
         checkout = await self._checkouts.get(revision, write)
-        if not checkout.is_intact():
+        if not await off_loop_unless(checkout.is_small, checkout.is_intact):
             self._checkouts.forget(revision)
             checkout = await self._checkouts.get(revision, write)
         return checkout

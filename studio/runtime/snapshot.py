@@ -6,7 +6,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
@@ -74,7 +74,11 @@ class Listing:
 
 
 def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
-    roots = _import_roots(root, file)
+    roots = {
+        each: {name.removesuffix(".py") for name in _names_in(root / each)}
+        for each in _import_roots(root, file)
+    }
+    own_state = f"{home.relative_to(root)}/" if home.is_relative_to(root) else "/"
     stamps: dict[str, Stamp] = {}
     pending, seen, size = [str(PurePosixPath(file).parent), file], set(), 0
     while pending:
@@ -82,7 +86,7 @@ def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
             continue
         seen.add(place)
         for path in _files_at(root, place):
-            if path in stamps or (root / path).is_relative_to(home) > root.is_relative_to(home):
+            if path in stamps or path.startswith(own_state):
                 continue
             stamps[path] = stamp = stamp_of((root / path).stat())
             size += stamp[0]
@@ -93,8 +97,17 @@ def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
     return Listing(root, file, name, frozenset(stamps.items()))
 
 
+def is_small(stamps: Collection[Stamp]) -> bool:
+    """Few enough bytes and files to copy in about a millisecond."""
+    return len(stamps) <= 16 and sum(stamp[0] for stamp in stamps) <= 256 * 1024
+
+
 def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _names_in(folder: Path) -> list[str]:
+    return os.listdir(folder)  # noqa: PTH208 - Thousands of Path objects would cost every run a few ms.
 
 
 def _files_at(root: Path, place: str) -> Iterator[str]:
@@ -126,11 +139,13 @@ def _module_name(root: Path, file: str) -> str:
     return ".".join(path.with_suffix("").parts[-1 - max(packages, climbs) :]).removesuffix(".__init__")
 
 
-def _imported_places(root: Path, roots: list[str], file: str, stamp: Stamp) -> Iterator[str]:
+def _imported_places(root: Path, roots: dict[str, set[str]], file: str, stamp: Stamp) -> Iterator[str]:
+    """`roots` has the names that each import root holds."""
     parents = PurePosixPath(file).parents
     yield from (str(each / "__init__.py") for each in parents if (root / each / "__init__.py").is_file())
     for level, module in _imports(root / file, stamp):
-        for start in parents[level - 1 : level] if level else roots:
+        starts = parents[level - 1 : level] if level else [each for each in roots if module[0] in roots[each]]
+        for start in starts:
             place = PurePosixPath(start)
             for part in module:
                 place /= part

@@ -22,7 +22,7 @@ class LiveMap:
         self, root: Path, on_change: Callable[[], None] | None = None, *, watch: bool = True
     ) -> None:
         self.root = root.resolve()
-        self._on_change = on_change
+        self.on_change = on_change
         self._map = Map()
         self._error: StudioError | None = None
         self._closed = False
@@ -76,8 +76,8 @@ class LiveMap:
             changed |= self._error is not None
             self._error = None
         self._scanned.set()
-        if changed and self._on_change:
-            asyncio.get_running_loop().call_soon(self._on_change)
+        if changed and self.on_change:
+            asyncio.get_running_loop().call_soon(self.on_change)
 
 
 class _ScanThread:

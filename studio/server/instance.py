@@ -21,9 +21,9 @@ class Running:
     port: int
     token: str
 
-    def link(self, project: str | None, code: str) -> str:
+    def link(self, project: str, code: str) -> str:
         """The code is in the fragment, which no request carries."""
-        return f"http://{HOST}:{self.port}/{f'?project={project}' if project else ''}#code={code}"
+        return f"http://{HOST}:{self.port}/?project={project}#code={code}"
 
 
 def claim_home(home: Home) -> TextIO | Running:

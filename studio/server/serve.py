@@ -7,12 +7,13 @@ import resource
 import signal
 import socket
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import uvicorn
 
+from studio.errors import StudioError
 from studio.home import Home
 from studio.operations.workspace import Workspace
+from studio.scan.live import LiveMap
 from studio.server.app import create_app
 from studio.server.guard import Credentials
 from studio.server.instance import Running
@@ -29,7 +30,7 @@ class _Server(uvicorn.Server):
 
 
 async def serve(
-    home: Home, listener: socket.socket, running: Running, root: Path | None, on_link: Callable[[str], None]
+    home: Home, listener: socket.socket, running: Running, first: LiveMap, on_link: Callable[[str], None]
 ) -> None:
     _allow_descriptors()
     workspace = Workspace(home, resident=True)
@@ -38,23 +39,20 @@ async def serve(
         server = _Server(_config(create_app(workspace, credentials)))
         for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(each, setattr, server, "should_exit", True)
-        project = await workspace.open_project(root) if root else None
+        project = await workspace.open_project(first.root, first)
         workspace.runtime.start_clock()
-        on_link(running.link(project.id if project else None, credentials.new_launch_code()))
-        warming = asyncio.create_task(_warm_up(workspace, project.id if project else None))
+        on_link(running.link(project.id, credentials.new_launch_code()))
+        warming = asyncio.create_task(_warm_up(workspace, first))
         await server.serve([listener])
         warming.cancel()
     finally:
         await workspace.close()
 
 
-async def _warm_up(workspace: Workspace, project_id: str | None) -> None:
+async def _warm_up(workspace: Workspace, first: LiveMap) -> None:
     """After the first map, which is what the user is waiting for."""
-    if project_id:
-        with contextlib.suppress(Exception):  # Whoever asks for the map is told.
-            await asyncio.wait_for(
-                workspace.map_of(workspace.projects.get(project_id)).current(), WARM_UP_PATIENCE
-            )
+    with contextlib.suppress(StudioError, TimeoutError):  # Whoever asks for the map is told.
+        await asyncio.wait_for(first.current(), WARM_UP_PATIENCE)
     await asyncio.sleep(0.05)
     await workspace.runtime.warm_up()
     gc.freeze()  # The libraries are here to stay; a collection that walked them would stall the terminals.

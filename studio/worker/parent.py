@@ -25,6 +25,10 @@ from studio.worker.protocol import encode
 def main() -> None:
     host = socket.socket(fileno=int(sys.argv.pop()))
     _warm_up()
+    if sys.platform == "linux":
+        # A worker that is woken would otherwise take the core from its host, in the middle of a send.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     exits, wakeup = socket.socketpair()
     wakeup.setblocking(False)
     signal.set_wakeup_fd(wakeup.fileno())

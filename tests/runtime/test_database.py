@@ -9,15 +9,17 @@ from alembic.migration import MigrationContext
 
 from studio.errors import StudioError
 from studio.runtime.store.database import Database
+from studio.runtime.store.migrations.upgrade import upgrade
 from studio.runtime.store.tables import SCHEMA_VERSION, blobs, metadata
 
 
-async def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path):
-    database = Database(tmp_path / "studio.db")
-    with database.engine.connect() as connection:
+def test_the_migrations_build_the_tables_that_the_code_uses():
+    engine = sa.create_engine("sqlite://")
+    with engine.begin() as connection:
+        upgrade(connection)
         context = MigrationContext.configure(connection)
         assert (compare_metadata(context, metadata), context.get_current_revision()) == ([], SCHEMA_VERSION)
-    await database.close()
+    engine.dispose()
 
 
 async def test_a_failed_write_undoes_only_itself(tmp_path):

@@ -17,7 +17,8 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from studio.errors import StudioError
-from studio.runtime.store.tables import SCHEMA_VERSION
+from studio.runtime.off_loop import off_loop_unless
+from studio.runtime.store.tables import SCHEMA_VERSION, metadata, version
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
@@ -55,6 +56,7 @@ class Database:
         self.engine = _engine(path, pool_size=1, max_overflow=0, pool_timeout=120)
         self._readers = _engine(path, pool_size=4, max_overflow=-1)
         self._migrate(path)
+        self._quick = self._readers.connect()
         self._loop = asyncio.get_running_loop()
         self._writes: SimpleQueue[_Write | None] = SimpleQueue()
         self._writer = threading.Thread(target=self._write_batches, name="database", daemon=True)
@@ -66,7 +68,7 @@ class Database:
         self._writes.put(_Write(work, future))
         return future
 
-    async def read(self, work: Callable[[sa.Connection], T]) -> T:
+    async def read(self, work: Callable[[sa.Connection], T], *, is_small: bool = False) -> T:
         """Several queries, or large ones, on one consistent view."""
 
         def on_snapshot() -> T:
@@ -74,16 +76,16 @@ class Database:
                 _driver(connection).execute("BEGIN")
                 return work(connection)
 
-        return await asyncio.to_thread(on_snapshot)
+        return await off_loop_unless(is_small, on_snapshot)
 
     def rows(self, statement: sa.Executable, values: Any = None) -> list[Row]:
-        """A small indexed query. A reader waits for no lock, so this may be called on the event loop."""
-        with self._readers.connect() as connection:
-            return list(connection.execute(statement, values))
+        """A small indexed query, on the event loop. A reader waits for no lock."""
+        return list(self._quick.execute(statement, values).all())
 
     async def close(self) -> None:
         self._writes.put(None)
         await asyncio.to_thread(self._writer.join)
+        self._quick.close()
         self._readers.dispose()
         self.engine.dispose()
 
@@ -119,20 +121,18 @@ class Database:
 
     def _migrate(self, path: Path) -> None:
         try:
-            if not self._is_current():
-                from studio.runtime.store.migrations.upgrade import upgrade
+            with self._immediate() as connection:
+                if not sa.inspect(connection).has_table(version.name):
+                    # As the migrations would leave it, which a test holds, without the time to import Alembic.
+                    metadata.create_all(connection)
+                    version.create(connection)
+                    connection.execute(version.insert(), {"version_num": SCHEMA_VERSION})
+                elif connection.scalar(version.select()) != SCHEMA_VERSION:
+                    from studio.runtime.store.migrations.upgrade import upgrade
 
-                with self._immediate() as connection:
                     upgrade(connection)
         except sa.exc.DatabaseError as error:
             raise StudioError("unreadable_database", f"{path} cannot be opened: {error.orig}.") from None
-
-    def _is_current(self) -> bool:
-        if not self.rows(sa.text("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'")):
-            return False
-        return [row[0] for row in self.rows(sa.text("SELECT version_num FROM alembic_version"))] == [
-            SCHEMA_VERSION
-        ]
 
 
 def _deliver(batch: list[_Written]) -> None:

@@ -8,6 +8,8 @@ SCHEMA_VERSION = "0001"
 metadata = sa.MetaData()
 Cell = Text
 
+version = Table("alembic_version", sa.MetaData(), Column("version_num", sa.String(32), primary_key=True))
+
 projects = Table(
     "projects",
     metadata,
