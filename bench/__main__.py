@@ -9,6 +9,7 @@ import resource
 import signal
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench import peers, report
@@ -17,7 +18,7 @@ from bench.results import Result
 from bench.rows import ROWS
 from bench.scale import CASES
 
-KNOWN = {**ROWS, **CASES}
+KNOWN: dict[str, Callable[[Bench], Iterator[Result]]] = {**ROWS, **CASES}
 INTERRUPTED = 130
 
 

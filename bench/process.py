@@ -101,7 +101,7 @@ def running(
         yield process
     except (BenchError, OSError) as error:
         tail = "\n".join(log.read_text(errors="replace").splitlines()[-15:])
-        raise BenchError(f"{error}\nThe log of {name} ends:\n{tail}") from error
+        raise BenchError(f"{error}\nThe log of {name} ends:\n{tail or '(empty)'}") from error
     finally:
         process.end()
 

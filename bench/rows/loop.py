@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from bench.measure import Bench, milliseconds
 from bench.results import Comparison
@@ -55,7 +56,8 @@ def run(bench: Bench) -> Iterator[Comparison]:
                 server.run()
             return [milliseconds(server.run) for _ in bench.paced(11)]
 
-    yield Comparison("Run", "ms", samples(studio), UNWATCHED_PEER, samples(unwatched), 30, 90)
+    note = "the peer's run waits 0.5 to 1 s in its queue, whose poll has no setting."
+    yield Comparison("Run", "ms", samples(studio), UNWATCHED_PEER, samples(unwatched), 30, 90, note)
 
 
 def save_to_result(bench: Bench) -> Iterator[Comparison]:
@@ -74,8 +76,12 @@ def throughput(bench: Bench) -> Iterator[Comparison]:
             # Three rounds a sample, so that the peer's wait for its first poll counts for little.
             return [server.runs_per_second(3 * IN_FLIGHT) for _ in bench.repeat(3)]
 
-    ours, peer = samples(studio), samples(partial(unwatched, jobs=IN_FLIGHT))
-    yield Comparison("Throughput", "runs/s", ours, UNWATCHED_PEER, peer, 1.5, 2.5)
+    ours = samples(studio)
+    # More jobs are not always faster for steps that never wait, so the peer is given its best.
+    peer = {jobs: samples(partial(unwatched, jobs=jobs)) for jobs in (10, IN_FLIGHT)}
+    tried = ", ".join(f"{median(rates):.0f} runs/s with {jobs} jobs" for jobs, rates in peer.items())
+    best, note = max(peer.values(), key=median), f"the peer reached {tried}."
+    yield Comparison("Throughput", "runs/s", ours, UNWATCHED_PEER, best, 1.5, 2.5, note)
 
 
 def memory(bench: Bench) -> Iterator[Comparison]:

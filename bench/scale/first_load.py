@@ -9,6 +9,7 @@ from bench.measure import Bench, BenchError, require
 from bench.results import Case
 from bench.servers import Studio, studio
 
+LAYOUT_WORKER = "elk-worker"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -23,7 +24,9 @@ def javascript(bench: Bench) -> Iterator[Case]:
         sizes = {path: len(gzip.compress(server.client.fetch("GET", path))) / 1000 for path in sorted(paths)}
     require(sizes, "The browser fetched no JavaScript.")
     note = ", ".join(f"{path.rpartition('/')[2]} {size:.0f} kB" for path, size in sizes.items()) + "."
-    yield Case("First-load JavaScript", "kB", {"gzipped": sum(sizes.values())}, under=175, note=note)
+    page = sum(size for path, size in sizes.items() if LAYOUT_WORKER not in path)
+    yield Case("First-load JavaScript, less the layout worker", "kB", {"gzipped": page}, under=175)
+    yield Case("First-load JavaScript, all", "kB", {"gzipped": sum(sizes.values())}, under=175, note=note)
 
 
 def _scripts_fetched(server: Studio) -> set[str]:
