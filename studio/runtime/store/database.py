@@ -123,7 +123,7 @@ class Database:
         try:
             with self._immediate() as connection:
                 if not sa.inspect(connection).has_table(version.name):
-                    # As the migrations would leave it, which a test holds, without the time to import Alembic.
+                    # As the migrations would leave it, without the time that importing Alembic takes.
                     metadata.create_all(connection)
                     version.create(connection)
                     connection.execute(version.insert(), {"version_num": SCHEMA_VERSION})
