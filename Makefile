@@ -33,6 +33,7 @@ bench: $(PACKAGES) $(APP)
 # After a change to an operation or its types.
 types: $(PACKAGES) $(MODULES)
 	$(BIN)/python -m studio.server.openapi > docs/openapi.json
+	$(BIN)/python -m studio.server.openapi target > docs/openapi-target.json
 	cd web && npm run types
 
 constraints: $(BIN)/uv

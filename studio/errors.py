@@ -1,12 +1,10 @@
 """Refusals that reach the user unchanged, through REST and the CLI alike."""
 
-from typing import ClassVar
-
 
 class StudioError(Exception):
     """`code` is for programs; `message` says what happened and what to do."""
 
-    status: ClassVar[int] = 400
+    status = 400
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)

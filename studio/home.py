@@ -22,7 +22,10 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> "Home":
-        path = Path(os.environ.get("STUDIO_HOME") or platformdirs.user_data_dir("agent-studio"))
+        return cls.at(Path(os.environ.get("STUDIO_HOME") or platformdirs.user_data_dir("agent-studio")))
+
+    @classmethod
+    def at(cls, path: Path) -> "Home":
         try:
             path.expanduser().mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import http.client
 import json
 import os
+import signal
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
@@ -29,6 +31,9 @@ class Client(Protocol):
 @contextmanager
 def connect() -> Iterator[Client]:
     home = Home.from_environment()
+    for each in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, _as_ctrl_c)
     if running := find_running(home):
         yield Remote(running)
     else:
@@ -36,6 +41,12 @@ def connect() -> Iterator[Client]:
 
         with closing(OneShot(home)) as client:
             yield client
+
+
+def _as_ctrl_c(number: int, frame: FrameType | None) -> None:
+    """A closed terminal or a `timeout` cancels the run too, or the next start would revive it."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
 def address(path: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from studio import __version__
-from studio.cli import agents, doctor, launch, runs, sdk, secrets
+from studio.cli import agents, cloud, deploys, doctor, launch, runs, sdk, secrets
 from studio.cli.output import fail
 from studio.errors import StudioError
 
@@ -34,7 +34,9 @@ def main() -> None:
 
 for command in (
     *(launch.open_studio, agents.new, agents.templates, agents.map_project, agents.check),
-    *(runs.run, runs.runs, runs.signal, runs.emit, runs.cancel, runs.resume),
+    *(runs.run, runs.runs, runs.signal, runs.emit, runs.cancel, runs.resume, runs.restart),
+    *(deploys.deploy, deploys.revisions, deploys.rollback, deploys.undeploy),
+    *(deploys.login, deploys.logout, deploys.targets, cloud.cloud),
     *(secrets.secrets, sdk.sdk, doctor.doctor),
 ):
     main.add_command(command)

@@ -31,6 +31,7 @@ class OneShot:
     async def _open(self, home: Home) -> Workspace:
         workspace = Workspace(home, resident=False)
         workspace.runtime.environments.on_line = lambda line: say(line, err=True, dim=True)
+        workspace.deploys.on_stage = lambda stage: say(stage, err=True, dim=True)
         await workspace.runtime.expire_pauses()
         await workspace.runtime.driver.drain()  # The parents that those ends resumed.
         workspace.runtime.start_clock()

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any, NoReturn
 
 import click
@@ -16,6 +17,7 @@ _USAGE_CODES = {
     *("invalid_request", "invalid_input", "invalid_name", "invalid_path", "invalid_secret", "invalid_dotenv"),
     *("no_agent", "no_folder", "several_agents", "unknown_template", "unknown_run", "unknown_secret"),
     *("already_exists", "too_large", "not_json", "unsupported_ref", "reserved_signal"),
+    *("unknown_target", "unknown_revision", "unknown_key", "invalid_url", "insecure_url", "invalid_key"),
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -57,6 +59,19 @@ def print_problems(problems: Iterable[dict[str, Any]]) -> None:
         )
 
 
+def moment(seconds: float | None) -> str:
+    return "" if seconds is None else f"{datetime.fromtimestamp(seconds):%F %T}"
+
+
+def read_secret(prompt: str) -> str:
+    """Asked for, or else read from standard input."""
+    if sys.stdin.isatty():
+        return str(click.prompt(prompt, hide_input=True, err=True))
+    if value := sys.stdin.buffer.read().decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r"):
+        return value
+    raise click.UsageError("Standard input was empty. Pipe the value in, or run this in a terminal.")
+
+
 def parse_json(text: str | None, option: str) -> Any:
     """JSON given as text, as `@FILE`, or as `-` for standard input."""
     if text is None:
@@ -64,10 +79,14 @@ def parse_json(text: str | None, option: str) -> Any:
     try:
         if text == "-" or text.startswith("@"):
             with click.open_file(text.removeprefix("@"), "rb") as file:
-                return json.load(file)
-        return json.loads(text)
+                return json.load(file, parse_constant=_refuse)
+        return json.loads(text, parse_constant=_refuse)
     except (OSError, ValueError, RecursionError) as error:
         raise InvalidError("invalid_request", f"{option} is not JSON that can be read: {error}.") from None
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"JSON has no {constant}")
 
 
 def fail(error: StudioError, *, as_json: bool) -> NoReturn:

@@ -49,7 +49,8 @@ def print_run(run: dict[str, Any]) -> None:
     if child := awaited_child(run):
         say(f"It waits for a child agent. See: studio runs {child}")
     elif wait := run["wait"]:
-        command = shlex.join(["studio", "signal", wait["signal"], wait["correlation_id"]])
+        where = [] if run["target"] == "local" else ["--target", run["target"]]
+        command = shlex.join(["studio", "signal", wait["signal"], wait["correlation_id"], *where])
         say(f"Answer it with: {command} --payload JSON")
     if run["interrupted"]:
         say(f"The Studio stopped in mid-run. Go on with: studio resume {run['id']}")

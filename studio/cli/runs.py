@@ -3,13 +3,13 @@
 import contextlib
 import re
 import sys
-from datetime import datetime
 from typing import Any, NoReturn
 
 import click
 
 from studio.cli.clients import Client, address, connect
-from studio.cli.output import FAILED, PAUSED, json_option, parse_json, print_json, print_table, say
+from studio.cli.options import where_options
+from studio.cli.output import FAILED, PAUSED, json_option, moment, parse_json, print_json, print_table, say
 from studio.cli.run_report import awaited_child, print_run
 from studio.errors import StudioError
 
@@ -20,12 +20,28 @@ _JSON_HELP = "JSON, @FILE, or - for standard input."
 @click.argument("path")
 @click.option("--input", "input_text", metavar="JSON", help=f"The entry step's input: {_JSON_HELP}")
 @click.option("--live", is_flag=True, help="If the Studio stops in mid-run, wait for `studio resume`.")
+@click.option("--revision", help="With --prod, run this revision, such as a draft.")
+@click.option("--idempotency-key", "key", help="Commands with one key share one run.")
+@where_options
 @json_option
-def run(path: str, input_text: str | None, live: bool, as_json: bool) -> None:
+def run(
+    path: str,
+    input_text: str | None,
+    live: bool,
+    revision: str | None,
+    key: str | None,
+    target: str,
+    as_json: bool,
+) -> None:
     """Run the agent at PATH (its folder, or FILE:NAME) until it ends or pauses. Ctrl-C cancels it."""
+    if live and target != "local":
+        raise click.UsageError("--live is for local runs. Leave it out with --prod.")
     input = parse_json(input_text, "--input")
+    how = {"live": live, "target": target, "revision": revision, "idempotency_key": key}
     with connect() as client:
-        started = client.call("POST", "/api/runs", agent=address(path), input=input, live=live)
+        # The slow part of a start comes first, so that Ctrl-C during it leaves no run behind.
+        client.call("POST", "/api/agents/contract", agent=address(path), target=target, revision=revision)
+        started = client.call("POST", "/api/runs", agent=address(path), input=input, **how)
         result = _follow(client, started["id"])
     _report(result, as_json)
 
@@ -35,15 +51,20 @@ def run(path: str, input_text: str | None, live: bool, as_json: bool) -> None:
 @click.option("--status", help="Only runs with this status.")
 @click.option("--limit", default=50, show_default=True)
 @click.option("--before", metavar="RUN_ID", help="Only runs older than this one.")
+@where_options
 @json_option
-def runs(which: str | None, status: str | None, limit: int, before: str | None, as_json: bool) -> None:
+def runs(
+    which: str | None, status: str | None, limit: int, before: str | None, target: str, as_json: bool
+) -> None:
     """List runs, newest first: all, or one agent's. Given a run's id, show that run."""
     with connect() as client:
         if which and re.fullmatch(r"run_[0-9a-f]{16}", which):
             (print_json if as_json else print_run)(client.call("GET", "/api/runs/{id}", id=which))
             return
         agent = which and address(which)
-        found = client.call("GET", "/api/runs", agent=agent, status=status, limit=limit, before=before)
+        found = client.call(
+            "GET", "/api/runs", agent=agent, status=status, limit=limit, before=before, target=target
+        )
     if as_json:
         print_json(found)
     elif found:
@@ -53,7 +74,7 @@ def runs(which: str | None, status: str | None, limit: int, before: str | None, 
                 r["agent"],
                 r["status"],
                 r["step"] or "",
-                f"{datetime.fromtimestamp(r['created_at']):%F %T}",
+                moment(r["created_at"]),
             )
             for r in found
         ]
@@ -67,9 +88,15 @@ def runs(which: str | None, status: str | None, limit: int, before: str | None, 
 @click.argument("correlation", metavar="[CORRELATION_ID]", required=False)
 @click.option("--correlation-id", help="The same, as an option. Unless the step set one, it is the run's id.")
 @click.option("--payload", metavar="JSON", help=f"The resume step's input: {_JSON_HELP}")
+@where_options
 @json_option
 def signal(
-    name: str, correlation: str | None, correlation_id: str | None, payload: str | None, as_json: bool
+    name: str,
+    correlation: str | None,
+    correlation_id: str | None,
+    payload: str | None,
+    target: str,
+    as_json: bool,
 ) -> None:
     """Resume every run that waits for the signal NAME with this correlation id."""
     if bool(correlation) == bool(correlation_id):
@@ -80,16 +107,23 @@ def signal(
         "payload": parse_json(payload, "--payload"),
     }
     with connect() as client:
-        delivery = client.call("POST", "/api/signals", **arguments)
+        delivery = client.call("POST", "/api/signals", **arguments, target=target)
         client.finish_work()
+        resumed = (
+            []
+            if as_json
+            else [client.call("GET", "/api/runs/{id}", id=each) for each in delivery["runs"][:20]]
+        )
     if as_json:
         print_json(delivery)
         return
     say(
-        f"Resumed {', '.join(delivery['runs'])}."
-        if delivery["runs"]
-        else "No run is waiting for that signal."
+        f"Resumed {delivery['matched']}."
+        if resumed
+        else "No run waits for it, but a step under way may yet take it."
     )
+    for each in resumed:
+        say(f"{each['id']} is {each['status']}{': ' + each['error']['message'] if each['error'] else '.'}")
     for refused in delivery["refused"]:
         say(f"{refused['run']} still waits: {refused['message']}", fg="yellow")
 
@@ -98,17 +132,20 @@ def signal(
 @click.argument("type")
 @click.option("--payload", metavar="JSON", help=f"The listeners' input: {_JSON_HELP}")
 @click.option("--id", "event_id", help="An event with an id that was seen before starts nothing.")
+@where_options
 @json_option
-def emit(type: str, payload: str | None, event_id: str | None, as_json: bool) -> None:
+def emit(type: str, payload: str | None, event_id: str | None, target: str, as_json: bool) -> None:
     """Start every agent, in the open projects and this folder's, that listens for the event TYPE."""
     arguments = {"type": type, "payload": parse_json(payload, "--payload"), "id": event_id}
     with connect() as client:
-        emission = client.call("POST", "/api/events", **arguments, folder=address("."))
+        emission = client.call("POST", "/api/events", **arguments, folder=address("."), target=target)
         client.finish_work()
     if as_json:
         print_json(emission)
     else:
         say(" ".join([f"{emission['outcome'].capitalize()}.", *emission["runs"]]))
+        for file in emission["unreadable"]:
+            say(f"{file} does not parse, so an agent in it may have missed the event.", fg="yellow")
 
 
 @click.command()
@@ -130,6 +167,16 @@ def resume(run_id: str, as_json: bool) -> None:
     with connect() as client:
         client.call("POST", "/api/runs/{id}/resume", id=run_id)
         result = _follow(client, run_id)
+    _report(result, as_json)
+
+
+@click.command()
+@click.argument("run_id")
+@json_option
+def restart(run_id: str, as_json: bool) -> None:
+    """Run the agent again, as it is now, with this run's input."""
+    with connect() as client:
+        result = _follow(client, client.call("POST", "/api/runs/{id}/restart", id=run_id)["id"])
     _report(result, as_json)
 
 

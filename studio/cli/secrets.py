@@ -1,12 +1,12 @@
 """`studio secrets`. A value is never an argument, which would leave it in the shell's history."""
 
-import sys
 from typing import BinaryIO
 
 import click
 
 from studio.cli.clients import address, connect
-from studio.cli.output import json_option, print_json, print_table, say
+from studio.cli.options import where_options
+from studio.cli.output import json_option, print_json, print_table, read_secret, say
 
 
 @click.group()
@@ -16,11 +16,12 @@ def secrets() -> None:
 
 @secrets.command("list")
 @click.argument("path", default=".")
+@where_options
 @json_option
-def list_names(path: str, as_json: bool) -> None:
+def list_names(path: str, target: str, as_json: bool) -> None:
     """List the names of the secrets of the agent at PATH."""
     with connect() as client:
-        found = client.call("GET", "/api/secrets", agent=address(path))
+        found = client.call("GET", "/api/secrets", agent=address(path), target=target)
     if as_json:
         print_json(found)
     elif found:
@@ -33,28 +34,27 @@ def list_names(path: str, as_json: bool) -> None:
 @click.argument("path")
 @click.argument("name")
 @click.option("--plain", is_flag=True, help="It is plain configuration: do not mask it.")
+@where_options
 @json_option
-def set_value(path: str, name: str, plain: bool, as_json: bool) -> None:
+def set_value(path: str, name: str, plain: bool, target: str, as_json: bool) -> None:
     """Add or replace a secret. The value is asked for, or read from standard input."""
-    if sys.stdin.isatty():
-        value = click.prompt("Value", hide_input=True, err=True)
-    elif not (
-        value := sys.stdin.buffer.read().decode("utf-8-sig", "replace").removesuffix("\n").removesuffix("\r")
-    ):
-        raise click.UsageError("Standard input was empty. Pipe the value in, or run this in a terminal.")
+    value = read_secret("Value")
     with connect() as client:
-        done = client.call("PUT", "/api/secrets", agent=address(path), name=name, value=value, plain=plain)
+        done = client.call(
+            "PUT", "/api/secrets", agent=address(path), target=target, name=name, value=value, plain=plain
+        )
     print_json(done) if as_json else say(f"Saved {name}.")
 
 
 @secrets.command()
 @click.argument("path")
 @click.argument("name")
+@where_options
 @json_option
-def delete(path: str, name: str, as_json: bool) -> None:
+def delete(path: str, name: str, target: str, as_json: bool) -> None:
     """Delete a secret."""
     with connect() as client:
-        done = client.call("DELETE", "/api/secrets", agent=address(path), name=name)
+        done = client.call("DELETE", "/api/secrets", agent=address(path), target=target, name=name)
     print_json(done) if as_json else say(f"Deleted {name}.")
 
 
@@ -65,10 +65,13 @@ def delete(path: str, name: str, as_json: bool) -> None:
     "--plain", metavar="NAME", multiple=True, help="A value that is plain configuration. Repeatable."
 )
 @click.option("--preview", is_flag=True, help="Show what would be saved, and save nothing.")
+@where_options
 @json_option
-def import_file(path: str, file: BinaryIO, plain: tuple[str, ...], preview: bool, as_json: bool) -> None:
+def import_file(
+    path: str, file: BinaryIO, plain: tuple[str, ...], preview: bool, target: str, as_json: bool
+) -> None:
     """Save every value in a .env FILE, or none if a line is wrong."""
-    arguments = {"agent": address(path), "text": file.read().decode(errors="replace")}
+    arguments = {"agent": address(path), "target": target, "text": file.read().decode(errors="replace")}
     with connect() as client:
         previewed = client.call("POST", "/api/secrets/preview", **arguments)
         result = (

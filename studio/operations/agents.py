@@ -5,15 +5,17 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from studio.errors import UnavailableError
 from studio.graph.model import Problem
 from studio.operations.caller import Caller, outside_project
 from studio.operations.checking import check_path
+from studio.operations.on_target import runs as remote
 from studio.operations.paths import absolute
+from studio.operations.production.identity import LOCAL, Targeted, deployed_name
 from studio.operations.registry import Done, Nothing, Request, operation
 from studio.operations.secrets import AgentAddress
+from studio.runtime.records import Contract
 from studio.templates.scaffold import DEFAULT_TEMPLATE, TEMPLATES, Template, scaffold
 
 
@@ -21,6 +23,11 @@ class NewAgent(Request):
     path: str
     """The folder to create. Its name is the agent's name."""
     template: str = DEFAULT_TEMPLATE
+
+
+class AgentContract(AgentAddress, Targeted):
+    revision: str | None = None
+    """In production, a revision other than the live one."""
 
 
 class CheckPath(Request):
@@ -41,16 +48,6 @@ class Checked:
     """No problem is an error."""
     agents: list[str]
     problems: list[Problem]
-
-
-@dataclass(frozen=True)
-class Contract:
-    input_schema: dict[str, Any] | None
-    """The JSON Schema of the entry step's input. None takes any JSON."""
-    input: Any
-    """The last input that the user gave, or else the empty one, which stands for the defaults."""
-    ready: bool
-    """That input is valid, so the agent can run with it at once."""
 
 
 @operation("GET", "/api/templates")
@@ -76,15 +73,16 @@ async def check_agents(caller: Caller, request: CheckPath) -> Checked:
 
 
 @operation("POST", "/api/agents/contract")
-async def get_contract(caller: Caller, request: AgentAddress) -> Contract:
+async def get_contract(caller: Caller, request: AgentContract) -> Contract:
     """Import an agent, as a run would, to learn what input it takes."""
-    runtime = caller.workspace.runtime
-    source = await caller.workspace.source_of(await caller.agent(request.agent))
-    program, definition = await runtime.programs.from_source(source)
-    last, is_whole = await runtime.reader.last_input(source.agent_id)
-    is_valid = await runtime.programs.refusal(program, definition["entry"], last) is None
-    schema = runtime.vault.mask(definition["steps"][definition["entry"]]["input_schema"])
-    return Contract(schema, last, is_whole and is_valid)
+    workspace = caller.workspace
+    if request.target == LOCAL:
+        return await workspace.runtime.contract(await workspace.source_of(await caller.agent(request.agent)))
+    target = workspace.targets.get(request.target).id
+    named = remote.WhichRevision(
+        agent=await deployed_name(caller, target, request.agent), revision=request.revision
+    )
+    return await workspace.targets.call(target, remote.get_contract, named)
 
 
 @operation("POST", "/api/agents/reveal", for_sessions=False)

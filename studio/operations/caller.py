@@ -18,6 +18,15 @@ class Caller:
     scope: str | None = None
     """The one project that a session's token is good for. None is the user, who reaches all."""
 
+    def require_full_rights(self) -> None:
+        if self.scope is not None:
+            raise ForbiddenError(
+                "session_token", "A terminal session may not do this. Use the Studio's page."
+            )
+
+    def mask(self, text: str) -> str:
+        return self.workspace.runtime.vault.mask_text(text)
+
     def allow(self, project_id: str) -> None:
         if self.scope not in (None, project_id):
             raise outside_project()

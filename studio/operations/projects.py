@@ -84,7 +84,7 @@ async def get_source(caller: Caller, request: GetSource) -> Source:
     """Up to 400 lines of a file that holds one of the map's agents or steps."""
     project = caller.project(request.id)
     agents = (await caller.workspace.map_of(project).current()).agents
-    if not any(each.file == request.file for agent in agents for each in (agent, *agent.steps)):
+    if not any(request.file in (agent.file, *(step.file for step in agent.steps)) for agent in agents):
         raise NotFoundError("unknown_file", f"No agent or step on the map comes from {request.file}.")
     try:
         with tokenize.open(Path(project.root, request.file)) as file:

@@ -4,16 +4,17 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from studio.errors import ForbiddenError, InvalidError, StudioError
-from studio.operations.caller import Caller
+from studio.errors import InvalidError, StudioError
 from studio.worker.contracts import explain
 
+MAX_BODY_BYTES = 8 * 1024 * 1024
+
 Method = Literal["GET", "POST", "PUT", "DELETE"]
-Handler = TypeVar("Handler", bound=Callable[[Caller, Any], Awaitable[Any]])
+Handler = TypeVar("Handler", bound=Callable[[Any, Any], Awaitable[Any]])
 
 
 class Request(BaseModel):
@@ -29,6 +30,12 @@ class Done:
     ok: bool = True
 
 
+class AnyCaller(Protocol):
+    def require_full_rights(self) -> None: ...
+
+    def mask(self, text: str) -> str: ...
+
+
 @dataclass(frozen=True)
 class Operation:
     name: str
@@ -36,20 +43,27 @@ class Operation:
     path: str
     request: type[Request]
     result: Any
-    handler: Callable[[Caller, Any], Awaitable[Any]]
-    for_sessions: bool
-    """Whether a terminal session's token may call it, within that session's project."""
+    handler: Callable[[Any, Any], Awaitable[Any]]
+    needs_full_rights: bool
+    """A session's token, or a run-only key, may not call it."""
+    max_body_bytes: int = MAX_BODY_BYTES
+
+    @classmethod
+    def of(cls, handler: Handler, method: Method, path: str, **options: Any) -> "Operation":
+        types = inspect.get_annotations(handler)
+        return cls(handler.__name__, method, path, types["request"], types["return"], handler, **options)
 
     @cached_property
     def adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.result)
 
-    async def invoke(self, caller: Caller, arguments: dict[str, Any]) -> bytes:
+    def admit(self, caller: AnyCaller) -> None:
+        if self.needs_full_rights:
+            caller.require_full_rights()
+
+    async def invoke(self, caller: AnyCaller, arguments: dict[str, Any]) -> bytes:
         """The result as JSON."""
-        if caller.scope is not None and not self.for_sessions:
-            raise ForbiddenError(
-                "session_token", "A terminal session may not do this. Use the Studio's page."
-            )
+        self.admit(caller)
         try:
             request = self.request.model_validate(arguments)
         except ValidationError as error:
@@ -57,20 +71,17 @@ class Operation:
         try:
             return self.adapter.dump_json(await self.handler(caller, request), by_alias=True)
         except StudioError as error:  # It may quote what user code raised.
-            error.message = caller.workspace.runtime.vault.mask_text(error.message)
+            error.message = caller.mask(error.message)
             raise
 
 
 OPERATIONS: dict[str, Operation] = {}
+"""The Studio's."""
 
 
 def operation(method: Method, path: str, *, for_sessions: bool = True) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        types = inspect.get_annotations(handler)
-        name = handler.__name__
-        OPERATIONS[name] = Operation(
-            name, method, path, types["request"], types["return"], handler, for_sessions
-        )
+        OPERATIONS[handler.__name__] = Operation.of(handler, method, path, needs_full_rights=not for_sessions)
         return handler
 
     return register

@@ -1,132 +1,196 @@
-"""Start, read, resume and cancel runs."""
+"""Start, read, resume and cancel runs, locally or in production."""
 
-from typing import Any, Literal
+import asyncio
+from dataclasses import dataclass, replace
 
-from pydantic import Field
-
-from studio.errors import ConflictError
+from studio.errors import ConflictError, InvalidError, StudioError
+from studio.operations import run_requests
 from studio.operations.caller import Caller
+from studio.operations.on_target import runs as remote
+from studio.operations.production.identity import LOCAL, Targeted, deployed_name
+from studio.operations.production.runs import as_remote, on_its_target
+from studio.operations.production.standing import place_agents
 from studio.operations.registry import Done, Request, operation
-from studio.runtime.records import Delivery, Emission, Run, RunStatus, RunSummary
+from studio.operations.run_requests import AnswerRun, GetRun, ListWaiting, RunId
+from studio.runtime.records import Delivery, Emission, Run, RunSummary, Waiting
 
 
-class Targeted(Request):
-    target: Literal["local", "prod"] = "local"
-
-    def require_local(self) -> None:
-        if self.target != "local":
-            raise ConflictError("not_deployed", "Nothing is deployed. Use the target 'local'.")
-
-
-class StartRun(Targeted):
-    agent: str
-    """The absolute path of the agent's folder, or FILE:NAME."""
-    input: Any = None
+class StartRun(run_requests.StartRun, Targeted):
     live: bool = False
-    wait: bool = False
-    """Answer once the run ends or pauses."""
 
 
-class RunId(Request):
-    id: str
-
-
-class GetRun(RunId):
-    wait: bool = False
-    """Answer once the run ends or pauses."""
-
-
-class ListRuns(Request):
-    agent: str | None = None
+class ListRuns(run_requests.ListRuns, Targeted):
     project: str | None = None
-    status: RunStatus | None = None
-    before: str | None = None
-    """The id of the last run on the previous page."""
-    limit: int = Field(50, ge=1, le=1000)
 
 
-class SendSignal(Targeted):
-    name: str
-    correlation_id: str
-    payload: Any = None
+class SendSignal(run_requests.SendSignal, Targeted):
     project: str | None = None
-    """Resume only this project's runs."""
+    """Locally, resume only this project's runs."""
 
 
-class EmitEvent(Targeted):
-    type: str
-    payload: Any = None
-    id: str | None = None
-    """An event with an id that was seen before starts nothing."""
+class EmitEvent(run_requests.EmitEvent, Targeted):
     project: str | None = None
-    """Start only this project's agents, rather than those of every open project."""
+    """Locally, start only this project's agents, rather than those of every open project."""
     folder: str | None = None
-    """Start the agents of this folder's project too, even if it is not open."""
+    """Locally, start the agents of this folder's project too, even if it is not open."""
 
 
 class BuildId(Request):
     id: str
 
 
+@dataclass(frozen=True)
+class Inbox:
+    runs: list[Waiting]
+    """Longest-waiting first."""
+    unreachable: list[str]
+    """The targets whose runs are missing from it."""
+
+
 @operation("POST", "/api/runs")
 async def start_run(caller: Caller, request: StartRun) -> Run:
-    """Run an agent's working copy. Invalid input is refused before any step runs."""
-    request.require_local()
-    runtime = caller.workspace.runtime
-    source = await caller.workspace.source_of(await caller.agent(request.agent))
-    run_id = await runtime.starter.start(source, request.input, live=request.live)
-    return await (runtime.settled(run_id) if request.wait else runtime.reader.run(run_id))
+    """Run an agent's working copy, or its live revision. Invalid input is refused before any step runs."""
+    workspace = caller.workspace
+    if request.target != LOCAL:
+        target = workspace.targets.get(request.target).id
+        named = as_remote(
+            remote.StartProductionRun, request, agent=await deployed_name(caller, target, request.agent)
+        )
+        return workspace.targets.localised(
+            target, await workspace.targets.call(target, remote.start_run, named)
+        )
+    if request.revision:
+        raise InvalidError("invalid_request", "revision: a local run is always of the working copy")
+    source = await workspace.source_of(await caller.agent(request.agent))
+    run_id = await workspace.runtime.starter.start(
+        source, request.input, live=request.live, key=request.idempotency_key
+    )
+    return await workspace.runtime.run(run_id, wait=request.wait)
 
 
 @operation("GET", "/api/runs")
 async def list_runs(caller: Caller, request: ListRuns) -> list[RunSummary]:
-    """Runs, newest first."""
-    workspace = caller.workspace
-    agent = await workspace.identify(await caller.agent(request.agent)) if request.agent else None
-    project = caller.narrow(request.project)
-    return await workspace.runtime.reader.runs(agent, project, request.status, request.before, request.limit)
+    """The local runs, or one target's, newest first."""
+    workspace, project = caller.workspace, caller.narrow(request.project)
+    if request.target == LOCAL:
+        agent = await workspace.identify(await caller.agent(request.agent)) if request.agent else None
+        return await workspace.runtime.reader.runs(
+            agent, project, request.status, request.before, request.limit
+        )
+    if project and not request.agent:
+        raise InvalidError(
+            "invalid_request", "agent: a project's production runs are listed one agent at a time"
+        )
+    target = workspace.targets.get(request.target).id
+    try:
+        name = request.agent and await deployed_name(caller, target, request.agent)
+    except ConflictError:  # It was never deployed there.
+        return []
+    if target not in workspace.targets.in_use():
+        return []
+    found = await workspace.targets.call(
+        target, remote.list_runs, as_remote(run_requests.ListRuns, request, agent=name)
+    )
+    return [workspace.targets.localised(target, run) for run in found]
 
 
 @operation("GET", "/api/runs/{id}")
 async def get_run(caller: Caller, request: GetRun) -> Run:
-    """A run with its attempts."""
-    runtime = caller.workspace.runtime
-    _allow_run(caller, request.id)
-    return await (runtime.settled(request.id) if request.wait else runtime.reader.run(request.id))
+    """A run with its attempts, wherever it ran."""
+    if not _is_local(caller, request.id):
+        return await on_its_target(caller, remote.get_run, request)
+    return await caller.workspace.runtime.run(request.id, wait=request.wait)
 
 
 @operation("POST", "/api/runs/{id}/cancel")
 async def cancel_run(caller: Caller, request: RunId) -> Run:
     """Stop a run and the child agents that it started."""
-    _allow_run(caller, request.id)
+    if not _is_local(caller, request.id):
+        return await on_its_target(caller, remote.cancel_run, request)
     await caller.workspace.runtime.cancel(request.id)
-    return await caller.workspace.runtime.reader.run(request.id)
+    return await caller.workspace.runtime.run(request.id)
+
+
+@operation("POST", "/api/runs/{id}/restart")
+async def restart_run(caller: Caller, request: RunId) -> Run:
+    """Start a new run with this one's input, in the same place, on the agent as it is now."""
+    if not _is_local(caller, request.id):
+        return await on_its_target(caller, remote.restart_run, request)
+    return await caller.workspace.runtime.run(await caller.workspace.runtime.restart(request.id))
 
 
 @operation("POST", "/api/runs/{id}/resume")
 async def resume_run(caller: Caller, request: RunId) -> Run:
-    """Go on with a live run that was interrupted."""
-    _allow_run(caller, request.id)
+    """Go on with a live local run that was interrupted."""
+    caller.workspace.runtime.reader.require(request.id, caller.scope)
     await caller.workspace.runtime.resume(request.id)
-    return await caller.workspace.runtime.reader.run(request.id)
+    return await caller.workspace.runtime.run(request.id)
+
+
+@operation("POST", "/api/runs/{id}/answer")
+async def answer_run(caller: Caller, request: AnswerRun) -> Delivery:
+    """Send the signal that a paused run waits for, wherever it is."""
+    if not _is_local(caller, request.id):
+        return await on_its_target(caller, remote.answer_run, request)
+    return await caller.workspace.runtime.answer(request.id, request.payload)
+
+
+@operation("GET", "/api/waiting", for_sessions=False)
+async def list_waiting(caller: Caller, request: ListWaiting) -> Inbox:
+    """The paused runs that wait for an answer, local ones and those on every target."""
+    workspace, unreachable = caller.workspace, []
+
+    async def ask(target: str) -> list[Waiting]:
+        try:
+            found = await workspace.targets.call(target, remote.list_waiting, request)
+        except StudioError:
+            unreachable.append(target)
+            return []
+        await place_agents(workspace, target)
+        return [replace(each, run=workspace.targets.localised(target, each.run)) for each in found]
+
+    lists = await asyncio.gather(
+        workspace.runtime.reader.waiting(None, request.limit), *map(ask, workspace.targets.in_use())
+    )
+    waiting = sorted((each for found in lists for each in found), key=lambda each: each.run.created_at)
+    return Inbox(waiting[: request.limit], unreachable)
 
 
 @operation("POST", "/api/signals")
 async def send_signal(caller: Caller, request: SendSignal) -> Delivery:
-    """Resume every run that waits for this name and correlation id."""
-    request.require_local()
-    signals, project = caller.workspace.runtime.signals, caller.narrow(request.project)
-    return await signals.send(request.name, request.correlation_id, request.payload, project)
+    """Resume every run, local or on one target, that waits for this name and correlation id."""
+    workspace = caller.workspace
+    if request.target == LOCAL:
+        project = caller.narrow(request.project)
+        return await workspace.runtime.signals.send(
+            request.name, request.correlation_id, request.payload, project
+        )
+    if (target := _whole_target(caller, request.target)) is None:
+        return Delivery(0, [], [])
+    return await workspace.targets.call(
+        target, remote.send_signal, as_remote(remote.SendProductionSignal, request)
+    )
 
 
 @operation("POST", "/api/events")
 async def emit_event(caller: Caller, request: EmitEvent) -> Emission:
-    """Start every agent that listens for this type of event."""
-    request.require_local()
-    workspace, project = caller.workspace, caller.narrow(request.project)
-    projects = [project] if project else await workspace.present_projects(request.folder)
-    listeners = [source for each in projects for source in await workspace.listeners(each, request.type)]
-    return await workspace.runtime.starter.emit(request.type, request.payload, request.id, listeners)
+    """Start every agent, local or on one target, that listens for this type of event."""
+    workspace = caller.workspace
+    if request.target == LOCAL:
+        project = caller.narrow(request.project)
+        projects = [project] if project else await workspace.present_projects(request.folder)
+        listeners = [
+            listener for each in projects for listener in await workspace.listeners(each, request.type)
+        ]
+        emission = await workspace.runtime.starter.emit(request.type, request.payload, request.id, listeners)
+        return replace(
+            emission, unreadable=[file for each in projects for file in await workspace.unreadable(each)]
+        )
+    if (target := _whole_target(caller, request.target)) is None:
+        return Emission("unmatched", [])
+    return await workspace.targets.call(
+        target, remote.emit_event, as_remote(remote.EmitProductionEvent, request)
+    )
 
 
 @operation("DELETE", "/api/builds/{id}", for_sessions=False)
@@ -136,6 +200,12 @@ async def cancel_build(caller: Caller, request: BuildId) -> Done:
     return Done()
 
 
-def _allow_run(caller: Caller, run_id: str) -> None:
-    if caller.scope is not None:
-        caller.workspace.runtime.reader.require_in_project(run_id, caller.scope)
+def _is_local(caller: Caller, run_id: str) -> bool:
+    return caller.workspace.runtime.reader.has(run_id, caller.scope)
+
+
+def _whole_target(caller: Caller, which: str) -> str | None:
+    """None where nothing was ever deployed. A target has no projects to keep a session within."""
+    caller.require_full_rights()
+    target = caller.workspace.targets.get(which).id
+    return target if target in caller.workspace.targets.in_use() else None

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from studio.operations.caller import Caller
+from studio.operations.on_target import secrets as remote
+from studio.operations.on_target.registry import AgentName
+from studio.operations.production.identity import LOCAL, Targeted, deployed_name
 from studio.operations.registry import Done, Request, operation
 from studio.runtime.dotenv_text import parse_dotenv
 from studio.runtime.records import Secret
@@ -13,7 +16,11 @@ class AgentAddress(Request):
     agent: str
 
 
-class SecretName(AgentAddress):
+class AgentOnTarget(AgentAddress, Targeted):
+    pass
+
+
+class SecretName(AgentOnTarget):
     name: str
 
 
@@ -23,7 +30,7 @@ class SetSecret(SecretName):
     """Plain configuration, which is not masked."""
 
 
-class DotenvText(AgentAddress):
+class DotenvText(AgentOnTarget):
     text: str
 
 
@@ -46,8 +53,11 @@ class Imported:
 
 
 @operation("GET", "/api/secrets")
-async def list_secrets(caller: Caller, request: AgentAddress) -> list[Secret]:
-    """The names of an agent's secrets."""
+async def list_secrets(caller: Caller, request: AgentOnTarget) -> list[Secret]:
+    """The names of an agent's secrets, locally or on a target."""
+    if request.target != LOCAL:
+        target, name = await _deployed(caller, request)
+        return await caller.workspace.targets.call(target, remote.list_secrets, AgentName(agent=name))
     agent = await caller.workspace.identify(await caller.agent(request.agent))
     return caller.workspace.runtime.secrets.names(agent)
 
@@ -55,15 +65,20 @@ async def list_secrets(caller: Caller, request: AgentAddress) -> list[Secret]:
 @operation("PUT", "/api/secrets")
 async def set_secret(caller: Caller, request: SetSecret) -> Done:
     """Add or replace one secret."""
-    agent = await caller.workspace.identify(await caller.agent(request.agent))
-    plain = [request.name] if request.plain else []
-    await caller.workspace.runtime.secrets.save(agent, {request.name: request.value}, plain)
+    await _save(
+        caller, request, remote.SecretValues({request.name: request.value}, [request.name] * request.plain)
+    )
     return Done()
 
 
 @operation("DELETE", "/api/secrets")
 async def delete_secret(caller: Caller, request: SecretName) -> Done:
     """Delete one secret."""
+    if request.target != LOCAL:
+        target, name = await _deployed(caller, request)
+        return await caller.workspace.targets.call(
+            target, remote.delete_secret, remote.DeleteSecret(agent=name, name=request.name)
+        )
     agent = await caller.workspace.identify(await caller.agent(request.agent))
     await caller.workspace.runtime.secrets.delete(agent, request.name)
     return Done()
@@ -80,7 +95,22 @@ async def preview_secrets(caller: Caller, request: DotenvText) -> list[Previewed
 @operation("POST", "/api/secrets/import")
 async def import_secrets(caller: Caller, request: ImportSecrets) -> Imported:
     """Save every value in the text of a `.env` file, or none if a line is wrong."""
-    agent = await caller.workspace.identify(await caller.agent(request.agent))
     values = parse_dotenv(request.text)
-    await caller.workspace.runtime.secrets.save(agent, values, request.plain)
+    await _save(caller, request, remote.SecretValues(values, request.plain))
     return Imported(list(values))
+
+
+async def _save(caller: Caller, request: AgentOnTarget, secrets: remote.SecretValues) -> None:
+    if request.target == LOCAL:
+        agent = await caller.workspace.identify(await caller.agent(request.agent))
+        await caller.workspace.runtime.secrets.save(agent, secrets.values, secrets.plain)
+    else:
+        target, name = await _deployed(caller, request)
+        await caller.workspace.targets.call(
+            target, remote.save_secrets, remote.SaveSecrets(agent=name, secrets=secrets)
+        )
+
+
+async def _deployed(caller: Caller, request: AgentOnTarget) -> tuple[str, str]:
+    target = caller.workspace.targets.get(request.target).id
+    return target, await deployed_name(caller, target, request.agent)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from studio import __version__
 from studio.operations.caller import Caller
+from studio.operations.production.records import DeployProgress, TargetInfo
 from studio.operations.registry import Nothing, operation
 from studio.runtime.records import Build, Project, RunSummary
 from studio.terminal.kinds import session_kinds
@@ -18,6 +19,8 @@ class State:
     sessions: list[SessionInfo]
     session_kinds: list[SessionKind]
     builds: list[Build]
+    targets: list[TargetInfo]
+    deploys: list[DeployProgress]
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,14 @@ Message = StateMessage | MapMessage | RunMessage
 
 @operation("GET", "/api/state")
 async def get_state(caller: Caller, request: Nothing) -> State:
-    """The open projects, terminal sessions and environment builds."""
+    """The open projects, terminal sessions and targets, and the installs and deploys under way."""
     workspace, scope = caller.workspace, caller.scope
     return State(
         version=__version__,
         projects=[each for each in workspace.projects.listed() if scope in (None, each.id)],
         sessions=[each for each in workspace.sessions.list() if scope in (None, each.project)],
         session_kinds=session_kinds(),
+        targets=workspace.targets.all(),
+        deploys=[each for each in workspace.deploys.all() if scope in (None, each.project)],
         builds=[each for each in workspace.runtime.environments.builds() if scope in (None, each.project)],
     )

@@ -1,16 +1,19 @@
 """Everything that one process holds open: projects, their maps, terminal sessions and the runtime."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import ConflictError, InvalidError, NotFoundError
 from studio.graph.model import Agent, Map, Problem
 from studio.home import Home
+from studio.ignore import is_ignored
 from studio.operations.caller import outside_project
 from studio.operations.paths import absolute, existing_folder, is_too_wide, likely_root
-from studio.runtime.programs import Source
+from studio.operations.production.progress import Deploys
+from studio.operations.production.targets import Targets
+from studio.runtime.programs import Listener, Source
 from studio.runtime.projects import Projects
 from studio.runtime.records import Project
 from studio.runtime.runtime import Runtime
@@ -42,9 +45,13 @@ class Workspace:
         self.projects = Projects(self._database)
         self.sessions = Sessions(lambda: self.on_state())
         self.runtime = Runtime(home, self._database, self, lambda: self.on_state(), resident=resident)
+        self.targets = Targets(
+            home, self._database, self.runtime.vault, lambda: self.on_state(), resident=resident
+        )
+        self.deploys = Deploys(lambda: self.on_state())
 
     async def close(self) -> None:
-        await asyncio.gather(self.sessions.close(), self.runtime.close())
+        await asyncio.gather(self.sessions.close(), self.runtime.close(), self.targets.close())
         await asyncio.gather(*(live.close() for live in self._maps.values()))
         await self._database.close()
 
@@ -93,9 +100,13 @@ class Workspace:
         for problem in current.problems:
             if problem.severity == "error" and place in (problem.file, _folder_of(problem.file)):
                 raise InvalidError(problem.code, f"{problem.file}, line {problem.line}: {problem.message}")
-        raise NotFoundError(
-            "no_agent", f"There is no agent at {address}. `studio map` lists a project's agents."
+        ignored = place != "." and is_ignored(Path(project.root), place)
+        hint = (
+            "It is ignored, by .gitignore or as an environment."
+            if ignored
+            else "`studio map` lists the agents."
         )
+        raise NotFoundError("no_agent", f"There is no agent at {address}. {hint}")
 
     async def survey(self, address: str, scope: str | None) -> tuple[list[Located], list[Problem]]:
         """The agents at or below an address, and the problems that the scanner sees there."""
@@ -111,6 +122,11 @@ class Workspace:
             p for p in current.problems if (p.agent in ids if p.agent else Path(p.file).is_relative_to(place))
         ]
         return [Located(project, agent) for agent in found], problems
+
+    async def agents_named(self, project: Project, names: Collection[str]) -> list[Located]:
+        """Those that can be run. With no names, the project is not scanned."""
+        agents = (await self.map_of(project).current()).agents if names else ()
+        return [Located(project, agent) for agent in agents if agent.runnable and agent.name in names]
 
     async def identify(self, located: Located) -> int:
         project, agent = located.project, located.agent
@@ -144,14 +160,23 @@ class Workspace:
             raise ConflictError("duplicate_name", f"{files} both hold an agent named {name!r}. Rename one.")
         return await self.source_of(Located(project, found[0]))
 
-    async def listeners(self, project_id: str, event_type: str) -> list[Source]:
+    async def listeners(self, project_id: str, event_type: str) -> list[Listener]:
         project = self.projects.get(project_id)
         # An event is never delivered later, so a listener that was saved a moment ago has to be seen now.
         agents = (await self.map_of(project).refresh()).agents
         listening = [
-            a for a in agents if a.runnable and any(trigger.value == event_type for trigger in a.triggers)
+            a
+            for a in agents
+            if a.runnable and any((each.kind, each.value) == ("event", event_type) for each in a.triggers)
         ]
-        return [await self.source_of(Located(project, agent)) for agent in listening]
+        return [Listener(await self.source_of(Located(project, agent))) for agent in listening]
+
+    async def unreadable(self, project_id: str) -> list[str]:
+        current = await self.map_of(self.projects.get(project_id)).current()
+        drawn = {agent.file for agent in current.agents}
+        return [
+            each.file for each in current.problems if each.code == "syntax_error" and each.file not in drawn
+        ]
 
     async def _map_at(
         self, address: str, scope: str | None, listed_only: bool

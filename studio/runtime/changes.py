@@ -23,6 +23,9 @@ class Changes:
         for subscriber in self.subscribers:
             subscriber(run_id, status)
 
+    def is_watched(self, run_id: str) -> bool:
+        return run_id in self._stops
+
     @contextmanager
     def watching(self, run_id: str) -> Iterator[asyncio.Event]:
         """An event that is set whenever the run pauses or ends."""

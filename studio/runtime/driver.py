@@ -42,6 +42,9 @@ class Driver:
             self._segments[key].add_done_callback(lambda _: self._segments.pop(key))
         return self._segments[key]
 
+    def is_driving(self, run_id: str) -> bool:
+        return any(driven == run_id for driven, _ in self._segments)
+
     async def drain(self) -> None:
         """Wait until no run is being driven."""
         while self._segments:
@@ -98,7 +101,10 @@ class Driver:
                 if isinstance(then, Cursor):
                     await self._advance(cursor, ending, then)
         finally:
-            await off_loop_unless(program.checkout.is_small, run_folders.tidy, folder, program.checkout)
+            has_ended = isinstance(then, Finish) or self._services.reader.status(run_id) == "cancelled"
+            await off_loop_unless(
+                program.checkout.is_small, run_folders.tidy, folder, program.checkout, has_ended
+            )
         if isinstance(then, Wait):
             await self._pause(program, cursor, ending, then)
         else:

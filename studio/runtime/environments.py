@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import os
 import signal
 import sys
@@ -20,8 +21,9 @@ from studio.runtime.records import Build, Failure
 from studio.runtime.sdk_copy import PYDANTIC
 
 LINES_KEPT = 30
+_PYTHON = hashlib.sha256(repr([sys.version, sys.base_prefix]).encode()).hexdigest()[:8]
 # Workers are given the SDK by path, and these names on an index are not ours.
-_NEVER_INSTALLED = "agent-studio-local\nagent-studio-local-sdk\n"
+NEVER_INSTALLED = "agent-studio-local\nagent-studio-local-sdk\n"
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,10 @@ class Interpreter:
 
 
 class Environments:
-    def __init__(self, home: Home, on_change: Callable[[], None]) -> None:
+    def __init__(self, home: Home, read_blob: Callable[[str], bytes], on_change: Callable[[], None]) -> None:
         self.on_line: Callable[[str], None] = lambda line: None
         self._home = home
+        self._read_blob = read_blob
         self._on_change = on_change
         self._once: Once[str, None] = Once(size=256)
         self._builds: dict[str, tuple[Build, asyncio.Task[object]]] = {}
@@ -56,8 +59,12 @@ class Environments:
     async def interpreter(self, needs: Needs, project: str, agent: str) -> Interpreter:
         if needs.kind == "studio":
             return Interpreter(sys.executable)
-        folder = Path(needs.path) if needs.kind == "venv" else self._home.folder("environments") / needs.key
-        if needs.kind == "requirements" and not (folder / "ready").exists():
+        folder = (
+            Path(needs.path)
+            if needs.kind == "venv"
+            else self._home.folder("environments") / f"{needs.key[:24]}-{_PYTHON}"
+        )
+        if needs.kind != "venv" and not (folder / "ready").exists():
             try:
                 await self._once.get(
                     needs.key, lambda: self._build(needs, folder, Build(needs.key, project, agent, []))
@@ -71,19 +78,20 @@ class Environments:
 
     async def _build(self, needs: Needs, folder: Path, build: Build) -> None:
         file = Path(needs.path)
-        if not file.is_file() or needs_in(file) != needs:
+        current = needs_in(needs.root, file) if file.is_file() else None
+        if needs.kind == "requirements" and (current is None or current.key != needs.key):
             message = f"The run's environment is no longer cached, and {file} has changed. Start a new run."
             raise LoadError(Failure("environment_failed", message))
         task = asyncio.current_task()
         assert task
         self._builds[build.id] = build, task
-        self._report(build.id, f"Installing the dependencies in {file.name}")
+        self._report(build.id, f"Installing the dependencies in {file.name or 'the lock'}")
         try:
             while not (lock := try_lock(folder.with_suffix(".lock"))):
                 await asyncio.sleep(0.2)
             with lock:
                 if not (folder / "ready").exists():
-                    await self._install(needs, folder)
+                    await self._install(current or needs, folder)
         except asyncio.CancelledError:
             raise LoadError(
                 Failure("environment_cancelled", "Installing the environment was cancelled.")
@@ -96,16 +104,24 @@ class Environments:
         await self._uv(
             needs, "venv", "--clear", "--no-project", "--python", needs.python or sys.executable, folder
         )
-        (folder / "excluded.txt").write_text(_NEVER_INSTALLED)
+        (folder / "excluded.txt").write_text(NEVER_INSTALLED)
+        if needs.kind == "locked":
+            (folder / "lock.txt").write_bytes(self._read_blob(needs.key))
         options = ["--python", folder / "bin" / "python", "--excludes", folder / "excluded.txt"]
-        await self._uv(needs, "pip", "install", *options, "-r", needs.path, PYDANTIC)
+        if needs.path.endswith("pyproject.toml") and Path(needs.path).with_name("uv.lock").exists():
+            export = ["--frozen", "--quiet", "--no-hashes", "--no-emit-local", "-o", folder / "lock.txt"]
+            await self._uv(needs, "export", *export)
+            options += ["-c", folder / "lock.txt"]
+        if needs.libraries:  # uv would reuse a wheel that it built before an edit.
+            options.append("--reinstall")
+        await self._uv(needs, "pip", "install", *options, "-r", needs.path or folder / "lock.txt", PYDANTIC)
         (folder / "ready").touch()
 
     async def _uv(self, needs: Needs, *arguments: object) -> None:
         process = await asyncio.create_subprocess_exec(
             *(find_uv_bin(), "--color", "never", *map(str, arguments)),
-            cwd=Path(needs.path).parent,
-            env={name: value for name, value in os.environ.items() if not name.startswith("STUDIO_")},
+            cwd=Path(needs.path).parent if needs.path else self._home.path,
+            env=installer_environment(),
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
@@ -125,7 +141,10 @@ class Environments:
         if process.returncode:
             output = "\n".join(self._builds[needs.key][0].lines)
             raise LoadError(
-                Failure("environment_failed", f"The dependencies in {needs.path} did not install.\n{output}")
+                Failure(
+                    "environment_failed",
+                    f"The dependencies in {needs.path or 'the lock'} did not install.\n{output}",
+                )
             )
 
     def _report(self, build_id: str, line: str) -> None:
@@ -133,3 +152,8 @@ class Environments:
         self._builds[build_id] = replace(build, lines=[*build.lines, line][-LINES_KEPT:]), task
         self.on_line(line)
         self._on_change()
+
+
+def installer_environment() -> dict[str, str]:
+    """The user's own, for their indexes and proxies. A build script gets nothing of the Studio's."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("STUDIO_")}

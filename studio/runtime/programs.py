@@ -1,21 +1,28 @@
 """From an agent's source, or a run's pin, to something that a worker can load."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from studio.runtime.dependencies import Needs, needs_of
+import sqlalchemy as sa
+
+from studio.runtime.dependencies import Needs, listed_needs, needs_of
 from studio.runtime.environments import Environments
 from studio.runtime.failures import LoadError
+from studio.runtime.ledger.book import Page
 from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.records import Failure
 from studio.runtime.revisions import Revisions
 from studio.runtime.secret_store import SecretStore
-from studio.runtime.store.database import Row
+from studio.runtime.store.database import Database, Row
+from studio.runtime.store.tables import projects
 from studio.runtime.workers.pool import Pool, Program
 from studio.worker.protocol import Definition
 
 VALIDATION_TIMEOUT = 30
+_ROOT = sa.select(projects.c.root).where(projects.c.id == sa.bindparam("project"))
 
 
 @dataclass(frozen=True)
@@ -29,40 +36,64 @@ class Source:
     agent_id: int
 
 
+Startable = Source | Pin
+
+
+@dataclass(frozen=True)
+class Listener:
+    agent: Startable
+    on_start: Callable[[Page, str, Any], None] | None = None
+    """Called in the transaction that starts a run, with its id and the event's payload."""
+
+
 class Directory(Protocol):
-    """Finds a project's agents, as its map shows them."""
+    """Finds agents: in a Studio, as a project's map shows them; on a target, as they are deployed."""
 
-    async def find(self, project_id: str, name: str) -> Source: ...
+    async def find(self, project_id: str, name: str) -> Startable: ...
 
-    async def listeners(self, project_id: str, event_type: str) -> list[Source]: ...
+    async def listeners(self, project_id: str, event_type: str) -> list[Listener]: ...
 
 
 @dataclass(frozen=True)
 class Programs:
+    database: Database
     revisions: Revisions
     environments: Environments
     secrets: SecretStore
     pool: Pool
 
-    async def pin(self, source: Source) -> Pin:
-        needs = needs_of(source.root, (source.root / source.file).parent)
-        revision = await self.revisions.snapshot(source.root, source.file, source.name)
+    async def pin(self, source: Startable) -> Pin:
+        if isinstance(source, Pin):
+            return source
+        place = source.root, (source.root / source.file).parent
+        needs = needs_of(*place)
+        listed = listed_needs(*place) if needs.kind == "venv" else needs
+        revision = await self.revisions.snapshot(source.root, source.file, source.name, listed)
         return Pin(source.project_id, source.agent_id, source.name, revision, needs.dump())
 
     async def from_source(self, source: Source) -> tuple[Program, Definition]:
         return await self.load(await self.pin(source))
 
-    async def load(self, pin: Pin) -> tuple[Program, Definition]:
-        needs = Needs.load(pin.environment)
+    async def load(
+        self, pin: Pin, trial_secrets: Mapping[str, str] | None = None
+    ) -> tuple[Program, Definition]:
+        """`trial_secrets` stand in for the stored ones, and are not saved."""
+        needs = self.needs(pin)
         interpreter = await self.environments.interpreter(needs, pin.project_id, pin.agent)
         checkout = await self.revisions.checkout(pin.revision)
-        secrets = tuple(self.secrets.values(pin.agent_id).items())
+        secrets = tuple({**self.secrets.values(pin.agent_id), **(trial_secrets or {})}.items())
         program = Program(checkout, interpreter, pin.agent_id, secrets, needs.missing_module_hint)
         definition = await self.pool.definition(program)
         if definition["entry"] not in definition["steps"]:
             message = f"The entry step {definition['entry']!r} does not exist. Add it, or change entry=."
             raise LoadError(Failure("unknown_step", message))
         return program, definition
+
+    def needs(self, pin: Pin) -> Needs:
+        return Needs.load(
+            pin.environment,
+            cache(lambda: Path(self.database.rows(_ROOT, {"project": pin.project_id})[0].root)),
+        )
 
     async def refusal(self, program: Program, step: str, input: Any) -> str | None:
         """Why the step's contract refuses this input, if it does."""

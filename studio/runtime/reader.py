@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import fields
@@ -14,6 +15,7 @@ from studio.errors import NotFoundError
 from studio.runtime.changes import Changes
 from studio.runtime.failures import failure_from
 from studio.runtime.ledger.attempts import INPUT, Cursor
+from studio.runtime.ledger.book import LAST_CHANGE
 from studio.runtime.ledger.lifecycle import RESULT, result_of
 from studio.runtime.projects import FAMILY
 from studio.runtime.records import (
@@ -27,16 +29,19 @@ from studio.runtime.records import (
     RunStatus,
     RunSummary,
     Wait,
+    Waiting,
 )
 from studio.runtime.store.database import Database, Row
 from studio.runtime.store.tables import agents, attempts, calls, payloads, runs, waits
 from studio.runtime.vault import MASK, Vault
 from studio.runtime.workers.output import Output
+from studio.sdk import RUN_FINISHED
 
 FEW_ATTEMPTS = 20
+MOST_CHANGES = 200
 POLL_SECONDS = 1  # Another process may be the one that ends a run.
 
-_SUMMARY_FIELDS = [field.name for field in fields(RunSummary)]
+_SUMMARY_FIELDS = [field.name for field in fields(RunSummary) if field.name != "target"]
 _SUMMARIES: sa.Select[*tuple[Any, ...]] = sa.select(
     *(runs.c.project_id.label(name) if name == "project" else runs.c[name] for name in _SUMMARY_FIELDS)
 )
@@ -54,7 +59,10 @@ _OF_FAMILY = sa.select(agents.c.id).where(agents.c.family == FAMILY)
 
 
 class Reader:
-    def __init__(self, database: Database, vault: Vault, changes: Changes, folders: Path) -> None:
+    def __init__(
+        self, database: Database, vault: Vault, changes: Changes, folders: Path, target: str
+    ) -> None:
+        self._target = target
         self._database = database
         self._vault = vault
         self._changes = changes
@@ -82,17 +90,54 @@ class Reader:
         if status:
             query = query.where(runs.c.status == status)
         if before:
-            self.status(before)
+            self.require(before)
             query = query.where(
                 runs.c.seq < sa.select(runs.c.seq).where(runs.c.id == before).correlate().scalar_subquery()
             )
         return await self._database.read(
-            lambda c: [RunSummary(*row) for row in c.execute(query, {"project": project})]
+            lambda c: [self._summary(row) for row in c.execute(query, {"project": project})]
         )
 
     def summaries(self, run_ids: Collection[str]) -> list[RunSummary]:
         query = _SUMMARIES.where(runs.c.id.in_(run_ids)).order_by(runs.c.seq)
-        return [RunSummary(*row) for row in self._database.rows(query)]
+        return [self._summary(row) for row in self._database.rows(query)]
+
+    async def changed_since(self, change: int | None) -> tuple[int, list[RunSummary]]:
+        """The number of the last change of status, and the latest runs that had one since, or are running."""
+
+        def read(connection: sa.Connection) -> tuple[int, list[RunSummary]]:
+            last = connection.execute(LAST_CHANGE).scalar_one()
+            newer = _SUMMARIES.where(runs.c.change > (last if change is None else change)).order_by(
+                runs.c.change.desc()
+            )
+            running = _SUMMARIES.where(runs.c.status == "running").order_by(runs.c.seq.desc())
+            rows = {
+                row.id: row
+                for query in (newer, running)
+                for row in connection.execute(query.limit(MOST_CHANGES))
+            }
+            return last, [self._summary(row) for row in rows.values()]
+
+        return await self._database.read(read)
+
+    async def waiting(self, project: str | None, limit: int) -> list[Waiting]:
+        """The paused runs that do not wait for a child, longest-waiting first."""
+        query = (
+            _SUMMARIES.add_columns(waits.c.details)
+            .select_from(runs.join(waits))
+            .where(runs.c.status == "paused")
+        )
+        query = query.where(runs.c.agent_id.in_(_OF_FAMILY)) if project else query
+
+        def read(connection: sa.Connection) -> list[Waiting]:
+            rows = connection.execute(query.order_by(runs.c.seq), {"project": project})
+            found = (Waiting(self._summary(row), Wait(**self._vault.show(row.details))) for row in rows)
+            return list(itertools.islice((each for each in found if each.wait.signal != RUN_FINISHED), limit))
+
+        return await self._database.read(read)
+
+    def _summary(self, row: Row) -> RunSummary:
+        return RunSummary(**dict(zip(_SUMMARY_FIELDS, row, strict=False)), target=self._target)
 
     def status(self, run_id: str) -> RunStatus:
         status: RunStatus = self._head(run_id).status
@@ -103,10 +148,12 @@ class Reader:
             return row
         raise _unknown(run_id)
 
-    def require_in_project(self, run_id: str, project: str) -> None:
-        if not self._database.rows(
-            _STATUS.where(runs.c.agent_id.in_(_OF_FAMILY)), {"run": run_id, "project": project}
-        ):
+    def has(self, run_id: str, project: str | None = None) -> bool:
+        query = _STATUS.where(runs.c.agent_id.in_(_OF_FAMILY)) if project else _STATUS
+        return bool(self._database.rows(query, {"run": run_id, "project": project}))
+
+    def require(self, run_id: str, project: str | None = None) -> None:
+        if not self.has(run_id, project):
             raise _unknown(run_id)
 
     async def last_input(self, agent_id: int) -> tuple[Any, bool]:
@@ -179,7 +226,7 @@ class Reader:
             made[call.attempt].append(Call(call.capability, show(call.arguments), *outcome))
         folder = self._folders / run_id
         return Run(
-            **dict(zip(_SUMMARY_FIELDS, row, strict=False)),
+            **vars(self._summary(row)),
             input=show(row.input),
             output=show(row.output),
             error=self._failure(row.error),
@@ -187,7 +234,7 @@ class Reader:
             attempts=[
                 self._attempt(each, made[each.position]) for each in connection.execute(_ATTEMPTS, this)
             ],
-            children=[RunSummary(*child) for child in connection.execute(_CHILDREN, this)],
+            children=[self._summary(child) for child in connection.execute(_CHILDREN, this)],
             folder=str(folder) if row.ended_at and folder.exists() else None,
         )
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 RunStatus = Literal["queued", "running", "paused", "completed", "flagged", "failed", "cancelled"]
 AttemptStatus = Literal["running", "completed", "retried", "failed", "cancelled", "interrupted"]
-Origin = Literal["manual", "child", "event"]
+Origin = Literal["manual", "child", "event", "schedule", "webhook", "link"]
 
 ACTIVE: tuple[RunStatus, ...] = ("queued", "running")
 UNFINISHED: tuple[RunStatus, ...] = (*ACTIVE, "paused")
@@ -104,6 +104,16 @@ class RunSummary:
     revision: str
     created_at: float
     ended_at: float | None
+    target: str
+    """`local`, or else the id of the target that it runs on, which calls itself `prod`."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A paused run that a person can answer."""
+
+    run: RunSummary
+    wait: Wait
 
 
 @dataclass(frozen=True)
@@ -117,6 +127,16 @@ class Run(RunSummary):
     """The runs that this one started, as child agents or through events."""
     folder: str | None
     """Where the files that its steps wrote are kept, once it has ended with some."""
+
+
+@dataclass(frozen=True)
+class Contract:
+    input_schema: dict[str, Any] | None
+    """The JSON Schema of the entry step's input. None takes any JSON."""
+    input: Any
+    """The last input that the user gave, or else the empty one, which stands for the defaults."""
+    ready: bool
+    """That input is valid, so the agent can run with it at once."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +157,8 @@ class Delivery:
 class Emission:
     outcome: Literal["matched", "unmatched", "duplicate"]
     runs: list[str]
+    unreadable: list[str] = field(default_factory=list)
+    """Files that do not parse. An agent in one may be a listener that was missed."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from studio.runtime.dependencies import Needs
 from studio.runtime.failures import LoadError
 from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.once import Once
@@ -38,17 +39,20 @@ class Revisions:
         self._home = home
         self._scratch = scratch
         self._was_small: dict[tuple[Path, str], bool] = {}
-        self._saved: Once[Listing, str] = Once(size=256)
+        self._saved: Once[tuple[Listing, str], str] = Once(size=256)
         self._checkouts: Once[str, Checkout] = Once(size=1024)
 
-    async def snapshot(self, root: Path, file: str, name: str) -> str:
+    async def snapshot(self, root: Path, file: str, name: str, needs: Needs) -> str:
         """The id of the revision that the working copy is now."""
+        libraries = [
+            each.relative_to(root).as_posix() for each in needs.libraries if each.is_relative_to(root)
+        ]
         try:
             listing = await off_loop_unless(
-                self._was_small.get((root, file), False), list_files, root, file, name, self._home
+                self._was_small.get((root, file), False), list_files, root, file, name, libraries, self._home
             )
             self._was_small[root, file] = is_small([stamp for _, stamp in listing.stamps])
-            return await self._saved.get(listing, lambda: self._save(listing))
+            return await self._saved.get((listing, needs.key), lambda: self._save(listing, needs.key))
         except OSError as error:
             raise LoadError(
                 Failure("unreadable_file", f"{error.filename} cannot be read: {error.strerror}.")
@@ -68,32 +72,44 @@ class Revisions:
             checkout = await self._checkouts.get(revision, write)
         return checkout
 
-    async def _save(self, listing: Listing) -> str:
-        manifest, contents = await asyncio.to_thread(listing.read)
+    async def export(self, revision: str) -> tuple[Manifest, dict[str, bytes]]:
+        return await self._database.read(lambda connection: _read(connection, revision))
 
-        def insert(tx: Transaction) -> str:
+    async def store(self, manifest: Manifest, contents: dict[str, bytes]) -> None:
+        """`contents` are by hash, and may hold more than the manifest's files."""
+
+        def insert(tx: Transaction) -> None:
+            known = set(tx.execute(sa.select(blobs.c.hash).where(blobs.c.hash.in_(contents))).scalars())
+            if new := [{"hash": key, "content": contents[key]} for key in contents.keys() - known]:
+                tx.execute(blobs.insert(), new)
             if not tx.execute(sa.select(revisions.c.id).where(revisions.c.id == manifest.id)).first():
-                known = set(tx.execute(sa.select(blobs.c.hash).where(blobs.c.hash.in_(contents))).scalars())
-                if new := [{"hash": key, "content": contents[key]} for key in contents.keys() - known]:
-                    tx.execute(blobs.insert(), new)
                 tx.execute(revisions.insert(), {"id": manifest.id, "manifest": manifest.text})
-            return manifest.id
 
-        return await self._database.write(insert)
+        await self._database.write(insert)
+
+    def blob(self, key: str) -> bytes:
+        return bytes(self._database.rows(sa.select(blobs.c.content).where(blobs.c.hash == key))[0].content)
+
+    async def _save(self, listing: Listing, dependencies: str) -> str:
+        manifest, contents = await asyncio.to_thread(listing.read, dependencies)
+        await self.store(manifest, contents)
+        return manifest.id
 
     def _write(self, connection: sa.Connection, revision: str) -> Checkout:
-        text = connection.execute(
-            sa.select(revisions.c.manifest).where(revisions.c.id == revision)
-        ).scalar_one()
-        manifest = Manifest(**json.loads(text))
-        rows = connection.execute(sa.select(blobs).where(blobs.c.hash.in_(set(manifest.files.values()))))
-        contents = {row.hash: row.content for row in rows}
+        manifest, contents = _read(connection, revision)
         path = Path(tempfile.mkdtemp(prefix=f"{revision}-", dir=self._scratch))
         for name, key in manifest.files.items():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(contents[key])
             (path / name).chmod(0o555 if name in manifest.executables else 0o444)
         return Checkout(manifest, path, _stamps(path))
+
+
+def _read(connection: sa.Connection, revision: str) -> tuple[Manifest, dict[str, bytes]]:
+    text = connection.execute(sa.select(revisions.c.manifest).where(revisions.c.id == revision)).scalar_one()
+    manifest = Manifest(**json.loads(text))
+    rows = connection.execute(sa.select(blobs).where(blobs.c.hash.in_(set(manifest.files.values()))))
+    return manifest, {row.hash: row.content for row in rows}
 
 
 def _stamps(folder: Path | str) -> dict[str, Stamp]:

@@ -1,6 +1,6 @@
 """A run's working directory: a private copy of the agent's folder, so that its writes alter no revision.
 
-When the run pauses or ends, the copies that it left unchanged go, and what it wrote stays.
+When the run ends, the copies that it left unchanged go, and what it wrote stays.
 """
 
 import contextlib
@@ -14,25 +14,41 @@ _UNCHANGED_NS = 946_684_800 * 10**9  # The time that each copy is given.
 
 
 def prepare(folder: Path, checkout: Checkout) -> None:
-    manifest = checkout.manifest
-    prefix = "" if manifest.folder == "." else manifest.folder + "/"
-    for name in manifest.files:
-        if name.startswith(prefix) and not os.path.lexists(copy := folder / name.removeprefix(prefix)):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(checkout.path / name, copy)
-            if name in manifest.executables:
-                copy.chmod(0o755)
-            os.utime(copy, ns=(_UNCHANGED_NS, _UNCHANGED_NS))
+    if folder.exists():
+        return
+    draft = folder.with_name(f".{folder.name}")  # A crash must not leave half a folder that looks whole.
+    for name, copy in _copies(checkout).items():
+        (draft / copy).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(checkout.path / name, draft / copy)
+        if name in checkout.manifest.executables:
+            (draft / copy).chmod(0o755)
+        os.utime(draft / copy, ns=(_UNCHANGED_NS, _UNCHANGED_NS))
+    draft.rename(folder)
 
 
-def tidy(folder: Path, checkout: Checkout) -> None:
-    manifest = checkout.manifest
-    prefix = "" if manifest.folder == "." else manifest.folder + "/"
-    copies = [Path(name.removeprefix(prefix)) for name in manifest.files if name.startswith(prefix)]
-    for copy in copies:
-        with contextlib.suppress(OSError):
-            if (folder / copy).lstat().st_mtime_ns == _UNCHANGED_NS:
-                (folder / copy).unlink()
-    for parent in sorted({parent for copy in copies for parent in copy.parents}, reverse=True):
-        with contextlib.suppress(OSError):  # It is not empty.
-            (folder / parent).rmdir()
+def tidy(folder: Path, checkout: Checkout, has_ended: bool) -> None:
+    """Before its end, a run's folder goes only if `prepare` would make it again exactly."""
+    copies = _copies(checkout).values()
+    unchanged = [copy for copy in copies if _is_unchanged(folder / copy)]
+    parents = sorted({parent for copy in copies for parent in copy.parents}, reverse=True)
+    entries = sum(len(folders) + len(files) for _, folders, files in os.walk(folder)) if not has_ended else 0
+    if has_ended or (len(unchanged) == len(copies) and entries == len(copies) + len(parents) - 1):
+        for copy in unchanged:
+            (folder / copy).unlink()
+        for parent in parents:
+            with contextlib.suppress(OSError):  # It is not empty.
+                (folder / parent).rmdir()
+
+
+def _copies(checkout: Checkout) -> dict[str, Path]:
+    prefix = "" if checkout.manifest.folder == "." else checkout.manifest.folder + "/"
+    return {
+        name: Path(name.removeprefix(prefix)) for name in checkout.manifest.files if name.startswith(prefix)
+    }
+
+
+def _is_unchanged(copy: Path) -> bool:
+    try:
+        return copy.lstat().st_mtime_ns == _UNCHANGED_NS
+    except OSError:
+        return False

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import sqlalchemy as sa
 
@@ -47,6 +47,12 @@ class SecretStore:
         return values
 
     async def save(self, agent_id: int, values: Mapping[str, str], plain: Collection[str]) -> None:
+        await self._database.write(self.saving(agent_id, values, plain))
+
+    def saving(
+        self, agent_id: int, values: Mapping[str, str], plain: Collection[str]
+    ) -> Callable[[Transaction], None]:
+        """The write that saves them, to be part of a larger one."""
         for name, value in values.items():
             check_secret(name, value)
         masked = {name for name, value in values.items() if is_maskable(value) and name not in plain}
@@ -62,9 +68,12 @@ class SecretStore:
             if len(tx.execute(_OF_AGENT, {"agent": agent_id}).all()) > MAX_SECRETS:
                 raise TooLargeError("too_many_secrets", f"An agent may have at most {MAX_SECRETS} secrets.")
 
-        await self._database.write(replace)
-        self._vault.forget(values[name] for name in values if name in plain)
-        self._mask_all()
+            tx.effects += [
+                lambda: self._vault.forget(values[name] for name in values if name in plain),
+                self._mask_all,
+            ]
+
+        return replace if values else lambda tx: None
 
     async def delete(self, agent_id: int, name: str) -> None:
         statement = secrets.delete().where(secrets.c.agent_id == agent_id, secrets.c.name == name)

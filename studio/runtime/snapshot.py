@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 
-from studio.ignore import walk
+from studio.ignore import is_ignored, walk
 from studio.runtime.failures import LoadError
 from studio.runtime.records import Failure
 
@@ -35,6 +35,8 @@ class Manifest:
     files: dict[str, str]
     """The hash of each file's content."""
     executables: list[str]
+    dependencies: str = ""
+    """Changes with the list of dependencies, whose file may be outside the agent's folder."""
 
     @cached_property
     def text(self) -> str:
@@ -56,9 +58,10 @@ class Listing:
     root: Path
     file: str
     name: str
+    import_roots: tuple[str, ...]
     stamps: frozenset[tuple[str, Stamp]]
 
-    def read(self) -> tuple[Manifest, dict[str, bytes]]:
+    def read(self, dependencies: str) -> tuple[Manifest, dict[str, bytes]]:
         """The manifest, and each content by its hash."""
         blobs, files, executables = {}, {}, []
         for path, _ in sorted(self.stamps):
@@ -67,20 +70,19 @@ class Listing:
             blobs[files[path]] = content
             if os.access(self.root / path, os.X_OK):
                 executables.append(path)
-        roots = _import_roots(self.root, self.file)
-        return Manifest(
-            self.name, self.file, _module_name(self.root, self.file), roots, files, executables
-        ), blobs
+        roots = list(self.import_roots)
+        module = _module_name(self.root, self.file)
+        return Manifest(self.name, self.file, module, roots, files, executables, dependencies), blobs
 
 
-def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
+def list_files(root: Path, file: str, name: str, libraries: list[str], home: Path) -> Listing:
     roots = {
         each: {name.removesuffix(".py") for name in _names_in(root / each)}
-        for each in _import_roots(root, file)
+        for each in _import_roots(root, file, libraries)
     }
     own_state = f"{home.relative_to(root)}/" if home.is_relative_to(root) else "/"
     stamps: dict[str, Stamp] = {}
-    pending, seen, size = [str(PurePosixPath(file).parent), file], set(), 0
+    pending, seen, size = [str(PurePosixPath(file).parent)], set(), 0
     while pending:
         if (place := pending.pop()) in seen:
             continue
@@ -94,7 +96,7 @@ def list_files(root: Path, file: str, name: str, home: Path) -> Listing:
                 raise _too_large(stamps)
             if path.endswith(".py"):
                 pending += _imported_places(root, roots, path, stamp)
-    return Listing(root, file, name, frozenset(stamps.items()))
+    return Listing(root, file, name, tuple(roots), frozenset(stamps.items()))
 
 
 def is_small(stamps: Collection[Stamp]) -> bool:
@@ -111,6 +113,8 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _files_at(root: Path, place: str) -> Iterator[str]:
+    if place != "." and is_ignored(root, place):
+        return
     if (root / place).is_file():
         yield place
     for path, entry in walk(root, place):
@@ -118,9 +122,9 @@ def _files_at(root: Path, place: str) -> Iterator[str]:
             yield path
 
 
-def _import_roots(root: Path, file: str) -> list[str]:
-    """Where the agent's imports may start: its own folder, and each one above it in the project."""
-    folders = [str(folder) for folder in PurePosixPath(file).parents]
+def _import_roots(root: Path, file: str, libraries: list[str]) -> list[str]:
+    """Where the agent's imports may start: its folder, each above it, and the libraries that it lists."""
+    folders = [*map(str, PurePosixPath(file).parents), *libraries]
     sources = [str(PurePosixPath(folder, "src")) for folder in folders if (root / folder / "src").is_dir()]
     # A package's own folder goes last, where its types.py or json.py cannot hide a library's.
     return sorted(

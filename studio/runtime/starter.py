@@ -1,17 +1,17 @@
-"""The three ways that a run starts: by hand, as a child agent, and on an event."""
+"""The ways that a run starts: on request, as a child agent, and on an event."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from studio.errors import InvalidError
+from studio.errors import ConflictError, InvalidError
 from studio.runtime.arguments import checked_name, checked_payload
 from studio.runtime.failures import LoadError
 from studio.runtime.ledger import lifecycle
-from studio.runtime.ledger.attempts import Cursor
+from studio.runtime.ledger.attempts import INPUT, Cursor
 from studio.runtime.ledger.book import Ledger, Page
 from studio.runtime.ledger.lifecycle import NewRun, Pin
-from studio.runtime.programs import Programs, Source
-from studio.runtime.records import Emission, Failure
+from studio.runtime.programs import Listener, Programs, Startable
+from studio.runtime.records import Emission, Failure, Origin
 from studio.runtime.vault import digest
 
 
@@ -20,16 +20,44 @@ class Starter:
     ledger: Ledger
     programs: Programs
 
-    async def start(self, source: Source, input: Any, *, live: bool) -> str:
+    async def start(
+        self,
+        agent: Startable,
+        input: Any,
+        *,
+        live: bool = False,
+        origin: Origin = "manual",
+        key: str | None = None,
+    ) -> str:
+        """Starts with one idempotency `key` share one run, and must agree on its input."""
         input = checked_payload(input, "The input")
-        new = NewRun(await self._admit(source, input), input, "manual", live)
+        dedupe_key = (
+            key if key is None else digest(origin, agent.agent_id, checked_name(key, "idempotency_key"))
+        )
+        run_id = await self._start_once(agent, input, dedupe_key, origin=origin, live=live)
+        if key and digest(
+            self.ledger.vault.open(self.ledger.database.rows(INPUT, {"run": run_id})[0].input)
+        ) != digest(input):
+            raise ConflictError("key_reused", f"That idempotency_key started {run_id}, with another input.")
+        return run_id
+
+    async def start_child(self, agent: Startable, input: Any, cause: Cursor, key: str) -> str:
+        return await self._start_once(
+            agent, input, digest("child", agent.agent_id, key), origin="child", cause=cause
+        )
+
+    async def _start_once(self, agent: Startable, input: Any, dedupe_key: str | None, **how: Any) -> str:
+        for known in (
+            self.ledger.database.rows(lifecycle.BY_DEDUPE_KEY, {"key": dedupe_key}) if dedupe_key else ()
+        ):
+            return str(known.id)  # Whatever has become of the agent's code since.
+        new = NewRun(await self._admit(agent, input), input, dedupe_key=dedupe_key, **how)
         return await self.ledger.write(lambda page: lifecycle.create(page, new)[0])
 
-    async def start_child(self, source: Source, input: Any, cause: Cursor, key: str) -> str:
-        dedupe_key = digest("child", source.agent_id, key)
-        for known in self.ledger.database.rows(lifecycle.BY_DEDUPE_KEY, {"key": dedupe_key}):
-            return str(known.id)  # Whatever has become of the child's code since.
-        new = NewRun(await self._admit(source, input), input, "child", cause=cause, dedupe_key=dedupe_key)
+    async def restart(self, run_id: str, agent: Startable) -> str:
+        """A new run of the agent as it is now, with an earlier run's input. That need not have been exact."""
+        [row] = self.ledger.database.rows(INPUT, {"run": run_id})
+        new = NewRun(await self.programs.pin(agent), self.ledger.vault.open(row.input), "manual")
         return await self.ledger.write(lambda page: lifecycle.create(page, new)[0])
 
     async def emit(
@@ -37,7 +65,7 @@ class Starter:
         type: str,
         payload: Any,
         event_id: str | None,
-        listeners: list[Source],
+        listeners: list[Listener],
         cause: Cursor | None = None,
     ) -> Emission:
         """A listener that is broken, or refuses the payload, gets a failed run: no event vanishes unseen."""
@@ -46,17 +74,19 @@ class Starter:
             event_id and checked_name(event_id, "The event's id"),
         )
         payload = checked_payload(payload, "The payload")
-        pins = [await self._pin_or_failure(source) for source in listeners]
+        pins = [await self._pin_or_failure(each.agent) for each in listeners]
 
         def create_all(page: Page) -> Emission:
             created = []
-            for pin, failure in pins:
+            for listener, (pin, failure) in zip(listeners, pins, strict=True):
                 key = digest("event", pin.agent_id, *identity) if event_id else None
                 run_id, is_new = lifecycle.create(
                     page, NewRun(pin, payload, "event", cause=cause, dedupe_key=key)
                 )
                 if failure and is_new:
                     lifecycle.finish(page, run_id, "failed", error=failure)
+                if listener.on_start and is_new:
+                    listener.on_start(page, run_id, payload)
                 created.append((run_id, is_new))
             if not created:
                 return Emission("unmatched", [])
@@ -66,14 +96,16 @@ class Starter:
 
         return await self.ledger.write(create_all)
 
-    async def _admit(self, source: Source, input: Any) -> Pin:
+    async def _admit(self, source: Startable, input: Any) -> Pin:
         pin = await self.programs.pin(source)
         program, definition = await self.programs.load(pin)
         if refusal := await self.programs.refusal(program, definition["entry"], input):
             raise InvalidError("invalid_input", refusal)
         return pin
 
-    async def _pin_or_failure(self, source: Source) -> tuple[Pin, Failure | None]:
+    async def _pin_or_failure(self, source: Startable) -> tuple[Pin, Failure | None]:
+        if isinstance(source, Pin):
+            return source, None
         try:
             return await self.programs.pin(source), None
         except LoadError as error:

@@ -14,7 +14,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus, unquote
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -27,6 +27,8 @@ from studio.runtime.secret_rules import is_maskable
 MASK = "••••••••"
 _SEALED = "!"
 _NONCE_BYTES = 12
+_END_LENGTH = 23
+_URL_PASSWORD = re.compile(r"[\w+.-]+://[^/:@]*:([^/]+)@")
 # Cells hold these records too, which must stay readable when a secret is an ordinary word.
 _OWN_KEYS = {field.name for record in (Failure, Frame, LogLine, Wait) for field in fields(record)}
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -102,7 +104,14 @@ def digest(*parts: Any) -> str:
 
 
 def _forms_of(value: str) -> Iterator[str]:
-    yield from (value, value.strip(), repr(value)[1:-1], json.dumps(value)[1:-1], quote(value, safe=""))
+    yield from (value, value.strip(), repr(value)[1:-1], repr(value.encode())[2:-1], json.dumps(value)[1:-1])
+    yield from (quote(value), quote(value, safe=""), quote_plus(value))
+    if password := _URL_PASSWORD.match(value):
+        yield from (password[1], unquote(password[1]))
+    if (
+        len(value) >= 2 * _END_LENGTH and "://" not in value
+    ):  # pydantic's errors show a long value's two ends.
+        yield from (value[:_END_LENGTH], value[-_END_LENGTH:])
     yield from (line.strip() for line in value.splitlines())
 
 

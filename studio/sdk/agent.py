@@ -96,6 +96,7 @@ class Agent:
     @overload
     def step(
         self,
+        /,
         *,
         next: Sequence[str] = (),
         terminal: bool = False,

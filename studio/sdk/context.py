@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,11 +47,15 @@ class Logger:
     def error(self, message: object, /, *args: Any, **data: Any) -> None:
         self._log("error", message, args, data)
 
+    def exception(self, message: object, /, *args: Any, **data: Any) -> None:
+        """An error, with the traceback of the exception that is being handled."""
+        self._log("error", message, args, {**data, "traceback": traceback.format_exc()})
+
     warn = warning
 
     def _log(self, level: str, message: object, args: tuple[Any, ...], data: dict[str, Any]) -> None:
         if len(args) == 1 and isinstance(args[0], Mapping) and "%s" not in str(message):
-            args, data = (), {**args[0], **data}
+            data, args = {**args[0], **data}, ()
         try:
             text = str(message) % args if args else str(message)
         except (TypeError, ValueError):  # A log line is not worth a failed step.

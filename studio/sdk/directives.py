@@ -58,7 +58,8 @@ def pause_until_signal(
     `pause=Pause(signal, resume=...)`. The run fails if `timeout` seconds pass first.
     """
     if isinstance(signal, RunHandle):
-        signal, correlation_id = RUN_FINISHED, signal.run_id
+        correlation_id = signal.run_id
+        signal = RUN_FINISHED
     return Directive(
         "pause",
         check_name(signal, "The signal"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
+import re
 from typing import Any
 
 from pydantic import BaseModel
@@ -17,6 +18,7 @@ MAX_SHARED_BYTES = 262_144
 MAX_DEPTH = 100
 MAX_NAME_LENGTH = 256
 MAX_SECONDS = 10 * 365 * 86_400
+_HIDDEN = re.compile(r"Secret\w*\(b?'\*{10}'\)")
 
 
 def to_json(value: Any, what: str, limit: int = MAX_PAYLOAD_BYTES) -> Any:
@@ -47,7 +49,12 @@ def check_seconds(value: object, what: str) -> float:
 
 def _from_model(value: object) -> Any:
     if isinstance(value, BaseModel) or (dataclasses.is_dataclass(value) and not isinstance(value, type)):
-        return to_jsonable_python(value, by_alias=True)
+        data = to_jsonable_python(value, by_alias=True)
+        if "*" * 10 in str(data) and _HIDDEN.search(
+            repr(value.model_dump() if isinstance(value, BaseModel) else value)
+        ):
+            raise TypeError("it holds a SecretStr, which would arrive as stars; read secrets from os.environ")
+        return data
     kind = type(value).__name__
     raise TypeError(f"it holds a {kind}; use dicts, lists, text, numbers, or a pydantic model")
 

@@ -1,5 +1,7 @@
 """The operations as HTTP routes. Arguments come from the path, and from the query or a JSON body."""
 
+import asyncio
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic_core import from_json
@@ -7,36 +9,44 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from studio.errors import StudioError, TooLargeError
-from studio.operations.caller import Caller
-from studio.operations.catalog import OPERATIONS
-from studio.operations.registry import Operation
-from studio.operations.workspace import Workspace
-
-MAX_BODY_BYTES = 8 * 1024 * 1024
+from studio.errors import StudioError, TooLargeError, UnavailableError
+from studio.operations.registry import AnyCaller, Operation
 
 
-def api_routes(workspace: Workspace) -> list[Route]:
-    return [_route(workspace, operation) for operation in OPERATIONS.values()]
+def api_routes(operations: Iterable[Operation], caller_of: Callable[[Request], AnyCaller]) -> list[Route]:
+    return [_route(operation, caller_of) for operation in operations]
 
 
-def _route(workspace: Workspace, operation: Operation) -> Route:
+def _route(operation: Operation, caller_of: Callable[[Request], AnyCaller]) -> Route:
     async def endpoint(request: Request) -> Response:
-        given = await _body(request) if operation.method in ("POST", "PUT") else request.query_params
-        result = await operation.invoke(
-            Caller(workspace, request.scope["project"]), {**given, **request.path_params}
+        operation.admit(caller := caller_of(request))
+        has_body = operation.method in ("POST", "PUT")
+        given = (
+            _arguments(await read_body(request, operation.max_body_bytes))
+            if has_body
+            else request.query_params
         )
+        try:
+            result = await operation.invoke(caller, {**given, **request.path_params})
+        except asyncio.CancelledError:  # This is how uvicorn ends the requests that outlast a shutdown.
+            raise UnavailableError(
+                "stopping", "The server is stopping. A run that began is kept, and goes on."
+            ) from None
         return Response(result, media_type="application/json")
 
     return Route(operation.path, endpoint, methods=[operation.method])
 
 
-async def _body(request: Request) -> dict[str, Any]:
+async def read_body(request: Request, limit: int) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise TooLargeError("too_large", f"A request's body may be at most {MAX_BODY_BYTES >> 20} MiB.")
+        if len(body) > limit:
+            raise TooLargeError("too_large", f"This request's body may be at most {limit >> 20} MiB.")
+    return bytes(body)
+
+
+def _arguments(body: bytes) -> dict[str, Any]:
     try:
         arguments = from_json(body.removeprefix(b"\xef\xbb\xbf") or b"{}", allow_inf_nan=False)
     except ValueError as error:

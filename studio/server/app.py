@@ -1,23 +1,22 @@
 """The Studio's routes."""
 
 from pathlib import Path
-from typing import Any
 
-from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from studio.errors import ForbiddenError, StudioError, UnavailableError
+from studio.errors import ForbiddenError, UnavailableError
+from studio.operations.caller import Caller
+from studio.operations.catalog import OPERATIONS
 from studio.operations.workspace import Workspace
 from studio.server.api import api_routes
 from studio.server.events_socket import Events
 from studio.server.guard import LAUNCH_PATH, SUBPROTOCOL, Credentials, Guard
-from studio.server.responses import error_response, refusal
+from studio.server.responses import application
 from studio.server.terminal_socket import serve_terminal
 
 STATIC = Path(__file__).parent / "static"
@@ -61,7 +60,7 @@ def create_app(workspace: Workspace, credentials: Credentials) -> ASGIApp:
         await serve_terminal(websocket, workspace.sessions, session.id)
 
     routes = [
-        *api_routes(workspace),
+        *api_routes(OPERATIONS.values(), lambda request: Caller(workspace, request.scope["project"])),
         Route(LAUNCH_PATH, launch, methods=["POST"]),
         Route("/api/launch-codes", launch_code, methods=["POST"]),
         WebSocketRoute("/ws/events", events_socket),
@@ -71,20 +70,8 @@ def create_app(workspace: Workspace, credentials: Credentials) -> ASGIApp:
         Route("/assets/{name:path}", file),
         Route("/{name}", file),
     ]
-    handlers = dict.fromkeys((StudioError, HTTPException, ClientDisconnect, Exception), _explain)
-    app = Starlette(routes=routes, exception_handlers=handlers)
-    app.router.redirect_slashes = False
-    return Guard(app, credentials)
+    return Guard(application(routes), credentials)
 
 
 async def _accept(websocket: WebSocket) -> None:
     await websocket.accept(SUBPROTOCOL if SUBPROTOCOL in websocket.scope["subprotocols"] else None)
-
-
-async def _explain(connection: Any, error: Exception) -> Response:
-    if isinstance(error, StudioError):
-        return refusal(error)
-    if isinstance(error, HTTPException):
-        code = error.detail.lower().replace(" ", "_")
-        return error_response(error.status_code, code, f"{error.detail}. docs/api.md lists the calls.")
-    return error_response(500, "internal", "The Studio failed on this request. Its terminal shows why.")

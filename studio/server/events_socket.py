@@ -12,9 +12,11 @@ from pydantic import TypeAdapter
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from studio.operations.caller import Caller
+from studio.operations.production.following import follow_targets
 from studio.operations.registry import Nothing
 from studio.operations.state import MapMessage, Message, RunMessage, StateMessage, get_state
 from studio.operations.workspace import Workspace
+from studio.runtime.records import RunSummary
 
 PAUSE_SECONDS = 0.02
 RUNS_AT_ONCE = 200
@@ -24,6 +26,7 @@ class _Listener:
     def __init__(self) -> None:
         self.has_news = asyncio.Event()
         self.changed: dict[str, dict[str, None]] = {"state": {}, "map": {}, "run": {}}
+        self.remote_runs: dict[str, RunSummary] = {}
 
     def take(self, kind: str, most: int | None = None) -> list[str]:
         taken = list(itertools.islice(self.changed[kind], most))
@@ -36,18 +39,25 @@ class Events:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._listeners: set[_Listener] = set()
+        self._following: asyncio.Task[None] | None = None
         workspace.on_state = lambda: self._note("state", "")
         workspace.on_map = lambda project_id: self._note("map", project_id)
         workspace.runtime.changes.subscribers.append(lambda run_id, _: self._note("run", run_id))
 
     async def serve(self, websocket: WebSocket) -> None:
         self._listeners.add(listener := _Listener())
+        self._following = self._following or asyncio.create_task(
+            follow_targets(self._workspace, self._note_remote)
+        )
         sending = asyncio.create_task(self._send_changes(websocket, listener))
         try:
             while (await websocket.receive())["type"] != "websocket.disconnect":
                 pass
         finally:
             self._listeners.discard(listener)
+            if self._following and not self._listeners:
+                self._following.cancel()
+                self._following = None
             sending.cancel()
             with contextlib.suppress(asyncio.CancelledError, WebSocketDisconnect):
                 await sending
@@ -55,6 +65,11 @@ class Events:
     def _note(self, kind: str, key: str) -> None:
         for listener in self._listeners:
             listener.changed[kind][key] = None
+            listener.has_news.set()
+
+    def _note_remote(self, run: RunSummary) -> None:
+        for listener in self._listeners:
+            listener.remote_runs[run.id] = run
             listener.has_news.set()
 
     async def _send_changes(self, websocket: WebSocket, listener: _Listener) -> None:
@@ -72,6 +87,8 @@ class Events:
                 StateMessage("state", await get_state(caller, Nothing())) for _ in listener.take("state")
             ]
             messages += [MapMessage("map", project_id) for project_id in listener.take("map")]
+            messages += [RunMessage("run", run) for run in listener.remote_runs.values()]
+            listener.remote_runs.clear()
             if run_ids := listener.take("run", RUNS_AT_ONCE):
                 messages += [
                     RunMessage("run", run) for run in self._workspace.runtime.reader.summaries(run_ids)

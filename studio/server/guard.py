@@ -90,7 +90,7 @@ class Guard:
             )
         if is_http and _OPEN.fullmatch(scope["path"]):
             return
-        token = _token(scope, headers)
+        token = bearer_token(scope, headers)
         if is_http and scope["path"] == LAUNCH_PATH:
             self._credentials.redeem(token)
             return
@@ -99,7 +99,7 @@ class Guard:
             raise ForbiddenError("session_token", "A terminal session's token opens no sockets.")
 
 
-def _token(scope: Scope, headers: Headers) -> str:
+def bearer_token(scope: Scope, headers: Headers) -> str:
     scheme, _, token = headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and token.strip():
         return token.strip()

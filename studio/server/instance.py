@@ -53,11 +53,12 @@ def announce(lock: TextIO, running: Running) -> None:
     lock.flush()
 
 
-def listen(port: int | None) -> socket.socket:
+def listen(port: int | None, default: int = DEFAULT_PORT, host: str = HOST) -> socket.socket:
     """On the given port, or else on the first free one from the default."""
-    for each in [port] if port is not None else [*range(DEFAULT_PORT, DEFAULT_PORT + PORTS_TRIED), 0]:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for each in [port] if port is not None else [*range(default, min(default + PORTS_TRIED, 65_536)), 0]:
         try:
-            return socket.create_server((HOST, each), backlog=2048)
+            return socket.create_server((host, each), family=family, backlog=2048)
         except OSError as error:
-            reason = "is in use" if error.errno == errno.EADDRINUSE else "is not allowed"
-    raise ConflictError("port_unavailable", f"Port {port} {reason}. Pick another, or leave --port out.")
+            reason = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used on {host}"
+    raise ConflictError("port_unavailable", f"Port {port} {reason}. Pick another with --port.")

@@ -1,8 +1,10 @@
-"""The OpenAPI description, made from the operations' own types. Run this module to print it."""
+"""The OpenAPI description, from the operations' types. Run this to print it; add `target` for a target's."""
 
 import inspect
 import json
 import re
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from studio import __version__
 from studio.operations.catalog import OPERATIONS
+from studio.operations.on_target.catalog import TARGET_OPERATIONS
 from studio.operations.registry import Operation
 from studio.operations.state import Message
 
@@ -37,12 +40,12 @@ class _Generator(GenerateJsonSchema):
         return False
 
 
-def describe() -> Schema:
+def describe(operations: Mapping[str, Operation] = OPERATIONS) -> Schema:
     inputs: list[Any] = [
         ("error", "serialization", TypeAdapter(Error)),
         ("ws", "serialization", TypeAdapter(Message)),
     ]
-    for name, operation in OPERATIONS.items():
+    for name, operation in operations.items():
         inputs += [
             (name, "validation", TypeAdapter(operation.request)),
             (name, "serialization", operation.adapter),
@@ -52,11 +55,11 @@ def describe() -> Schema:
     )
     components = {**shared["$defs"], "Message": schemas["ws", "serialization"]}
     paths: dict[str, Schema] = {}
-    for name, operation in OPERATIONS.items():
+    for name, operation in operations.items():
         paths.setdefault(operation.path, {})[operation.method.lower()] = {
             "operationId": name,
             "summary": inspect.getdoc(operation.handler),
-            **_request(operation, components[operation.request.__name__]),
+            **_request(operation, components[schemas[name, "validation"]["$ref"].rpartition("/")[2]]),
             "responses": {
                 "200": {"description": "The result", **_json(schemas[name, "serialization"])},
                 "default": {"description": "A refusal", **_json(schemas["error", "serialization"])},
@@ -100,4 +103,4 @@ def _json(schema: Schema) -> Schema:
 
 
 if __name__ == "__main__":
-    print(json.dumps(describe(), indent=1))
+    print(json.dumps(describe(TARGET_OPERATIONS if sys.argv[1:] == ["target"] else OPERATIONS), indent=1))

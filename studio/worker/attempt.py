@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import inspect
 import json
+import os
 import sys
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -38,6 +39,7 @@ class Attempt:
         self._step = loaded.agent.steps[job["step"]]
         self._unawaited: dict[object, tuple[str, list[Place], Pending[Any]]] = {}
         self._is_over = False
+        self._pid = os.getpid()
 
     def run(self, loop: Callable[[], asyncio.AbstractEventLoop]) -> Message:
         job, step, tracebacks = self._job, self._step, self._tracebacks
@@ -107,6 +109,10 @@ class Attempt:
         return self._ask({"op": "fetch", "what": what}).result()["result"]
 
     def _ask(self, request: Message) -> Any:
+        if os.getpid() != self._pid:
+            raise RuleError(
+                "ctx works only in the step's own process. Pass a child process the data that it needs."
+            )
         if self._is_over:
             raise RuleError(
                 "This ctx belongs to an attempt that has ended. Use the ctx that the step was given."

@@ -49,7 +49,8 @@ class _Worker:
     def load(self, job: Message) -> Message:
         self._tracebacks = Tracebacks(job["root"])
         os.environ.update(job["secrets"])
-        os.chdir(job["folder"])
+        self._import_folder = job["folder"]
+        os.chdir(self._import_folder)
         sys.argv = [job["file"]]
         try:
             self._loaded = load(job["file"], job["module"], job["name"], job["paths"])
@@ -57,10 +58,12 @@ class _Worker:
         except BaseException as error:
             failure = self._tracebacks.of_error(error, "import_failed")
             if isinstance(error, ModuleNotFoundError):
-                failure["message"] += ". " + job["missing_module_hint"]
+                own = "One of your own must not be in .gitignore, nor need a change to sys.path."
+                failure["message"] += f". {job['missing_module_hint']} {own}"
             return {"failure": {**failure, "code": "import_failed"}}
 
     def validate(self, job: Message) -> Message:
+        os.chdir(self._import_folder)
         try:
             self._loaded.contracts[job["step"]].parse(job["input"], exact=job["exact"])
         except InvalidInputError as error:

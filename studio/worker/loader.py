@@ -8,13 +8,14 @@ import inspect
 import sys
 import typing
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from studio.sdk.agent import Agent, Step
 from studio.sdk.errors import RuleError
 from studio.worker.contracts import Contract
-from studio.worker.protocol import Definition, PauseDefinition, StepDefinition
+from studio.worker.protocol import Definition, PauseDefinition, StepDefinition, TriggerDefinition
 from studio.worker.tracebacks import Place, Tracebacks
 
 
@@ -25,7 +26,15 @@ class Loaded:
 
     def describe(self, tracebacks: Tracebacks) -> Definition:
         steps = {name: self._describe(step, tracebacks) for name, step in self.agent.steps.items()}
-        return {"entry": self.agent.entry, "max_steps": self.agent.max_steps, "steps": steps}
+        triggers: list[TriggerDefinition] = [
+            {"kind": "event", "value": each.type} for each in self.agent.triggers
+        ]
+        return {
+            "entry": self.agent.entry,
+            "max_steps": self.agent.max_steps,
+            "triggers": triggers,
+            "steps": steps,
+        }
 
     def _describe(self, step: Step, tracebacks: Tracebacks) -> StepDefinition:
         file, line, _ = place_of(step)
@@ -46,7 +55,20 @@ class Loaded:
 def load(file: str, module_name: str, agent_name: str, paths: list[str]) -> Loaded:
     sys.path[:0] = paths
     importlib.invalidate_caches()
+    package = module_name.partition(".")[0]
+    if "." in module_name and package in sys.modules:
+        raise RuleError(
+            f"The package {package!r} has the name of a module that Python has loaded. Rename it."
+        )
     module = importlib.import_module(module_name) if "." in module_name else _import_file(file, module_name)
+    # Its steps may be in other files, which only the folder's agent.py imports.
+    if Path(file).name != "agent.py" and (main := Path(file).with_name("agent.py")).exists():
+        agents = [
+            value for value in vars(module).values() if isinstance(value, Agent) and value.name == agent_name
+        ]
+        if agents and agents[0].entry not in agents[0].steps:
+            parent = module_name.rpartition(".")[0]
+            importlib.import_module(f"{parent}.agent") if parent else _import_file(str(main), "agent")
     for value in vars(module).values():
         if isinstance(value, Agent) and value.name == agent_name:
             return Loaded(value, {name: _contract(step) for name, step in value.steps.items()})

@@ -34,11 +34,17 @@ class StepDefinition(TypedDict):
     input_schema: dict[str, Any] | None
 
 
+class TriggerDefinition(TypedDict):
+    kind: str
+    value: str
+
+
 class Definition(TypedDict):
     """An agent, as importing it shows it."""
 
     entry: str
     max_steps: int
+    triggers: list[TriggerDefinition]
     steps: dict[str, StepDefinition]
 
 

@@ -15,6 +15,11 @@ from studio.worker.protocol import Message
 MOST_FRAMES = 50
 LONGEST_MESSAGE = 100_000
 
+_NOT_IN_REVISION = (
+    "\nA run has its own copy of the agent's folder and of the modules that it imports. "
+    "Ignored files, .env and key files, empty folders and links to folders are not in it."
+)
+
 Place = tuple[str, int, str]
 
 
@@ -43,6 +48,16 @@ class Tracebacks:
 
     def of_error(self, error: BaseException, code: str) -> Message:
         places = [_place(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if members := getattr(error, "exceptions", None) if _is_group(error) else None:
+            first = self.of_error(members[0], code)
+            more = f" (and {len(members) - 1} more in its group)" * (len(members) > 1)
+            return {
+                **first,
+                "message": first["message"] + more,
+                "frames": self.frames(places) + first["frames"],
+            }
+        if isinstance(error, FileNotFoundError) and not self.relative(str(error.filename)).startswith("/"):
+            return self.failure(code, _summary(error) + _NOT_IN_REVISION, places)
         if isinstance(error, RuleError):
             return self.failure(error.code, str(error), places)
         if isinstance(error, SyntaxError) and error.filename:
@@ -64,6 +79,11 @@ def await_places(coroutine: Any) -> list[Place]:
         places.append(_place(frame, frame.f_lineno))
         coroutine = coroutine.cr_await
     return places
+
+
+def _is_group(error: BaseException) -> bool:
+    """By name, since Python 3.10 has the class only from a package."""
+    return any(each.__name__ == "BaseExceptionGroup" for each in type(error).__mro__)
 
 
 def _place(frame: FrameType, line: int) -> Place:

@@ -110,7 +110,9 @@ def test_a_steps_output_cannot_drive_the_terminal(cli, scratch):
     assert "\\x1b]0;title\\x07" in cli("run", write_agent(scratch / "shop" / "escapes", source))
 
 
-def test_ctrl_c_cancels_the_run_and_leaves_no_worker(scratch):
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "command"])
+def test_ctrl_c_or_cancel_ends_the_run_and_leaves_no_worker(cli, scratch, how):
+    (scratch / "pid").unlink(missing_ok=True)
     source = f"""
         agent = Agent("sleeper", entry="sleep")
 
@@ -124,7 +126,10 @@ def test_ctrl_c_cancels_the_run_and_leaves_no_worker(scratch):
     options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(command, env=environment(scratch), stdout=subprocess.PIPE, **options) as process:
         pid = int(wait_for(lambda: (scratch / "pid").exists() and (scratch / "pid").read_text()))
-        process.send_signal(signal.SIGINT)
+        if how == "command":
+            cli("cancel", cli("runs", "sleeper", "--json")[0]["id"])
+        else:
+            process.send_signal(getattr(signal, how))
         assert json.load(process.stdout)["status"] == "cancelled"
     assert process.returncode == 1
     wait_for(lambda: not psutil.pid_exists(pid))

@@ -10,7 +10,8 @@ from alembic.migration import MigrationContext
 from studio.errors import StudioError
 from studio.runtime.store.database import Database
 from studio.runtime.store.migrations.upgrade import upgrade
-from studio.runtime.store.tables import SCHEMA_VERSION, blobs, metadata
+from studio.runtime.store.schema import SCHEMA_VERSION, metadata
+from studio.runtime.store.tables import blobs
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses():

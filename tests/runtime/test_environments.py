@@ -3,9 +3,11 @@
 import json
 import os
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from uv import find_uv_bin
 
 from studio.runtime.sdk_copy import OLDEST_PYDANTIC, OLDEST_PYTHON
@@ -91,3 +93,34 @@ def test_the_sample_runs_on_the_oldest_python_and_pydantic(tmp_path):
     assert run_cli(tmp_path, "run", root / "intake").returncode == 0
     runs = json.loads(run_cli(tmp_path, "runs", "--json").stdout)
     assert [run["status"] for run in runs] == ["completed"] * 4
+
+
+@pytest.mark.parametrize("place", ["inside", "outside"])
+def test_an_edit_to_a_library_that_is_listed_by_path_is_seen(studio, agent, tmp_path, place):
+    library = (studio.root if place == "inside" else tmp_path) / "libs" / "rates-package"
+    (library / "rates").mkdir(parents=True)
+    (library / "pyproject.toml").write_text(
+        '[project]\nname = "rates"\nversion = "1"\n'
+        '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
+    )
+    folder = agent("""
+        import rates
+        agent = Agent("NAME", entry="only")
+
+        @agent.step(terminal=True)
+        def only(_, ctx):
+            return terminate(rates.RATE)
+    """)
+    (folder / "requirements.txt").write_text(os.path.relpath(library, folder))
+    for rate in (1, 2):
+        (library / "rates" / "__init__.py").write_text(f"RATE = {rate}")
+        assert studio.run(folder)["output"] == rate
+
+
+def test_a_uv_lock_decides_the_versions(studio, agent):
+    folder = agent(REPORTS_ENVIRONMENT)
+    (folder / "pyproject.toml").write_text(
+        '[project]\nname = "x"\nversion = "0"\nrequires-python = ">=3.11"\ndependencies = ["six"]\n'
+    )
+    uv("lock", "--project", folder, "--python", sys.executable, "--upgrade-package", "six==1.14.0")
+    assert studio.run(folder)["output"][0] == "1.14.0"

@@ -171,7 +171,7 @@ def test_an_event_starts_each_listener_once_per_id(studio, agent):
 
     first = emit(id="e1")
     assert [studio.wait_for_run(each)["output"] for each in first["runs"]] == [5, 5]
-    assert emit(id="e1") == {"outcome": "duplicate", "runs": first["runs"]}
-    assert emit(type="nobody.listens") == {"outcome": "unmatched", "runs": []}
+    assert emit(id="e1") == {**first, "outcome": "duplicate"}
+    assert emit(type="nobody.listens") == {"outcome": "unmatched", "runs": [], "unreadable": []}
     refused = studio.wait_for_run(emit(payload={})["runs"][0])
     assert "n: Field required" in refused["error"]["message"]

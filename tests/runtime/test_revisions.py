@@ -140,3 +140,47 @@ def test_a_namesake_gets_none_of_an_agents_secrets(studio, agent, tmp_path):
     source = LISTS_FILES.replace("NAME", folder.name)
     for namesake in (studio.root / "copy", tmp_path / "elsewhere" / "copy"):
         assert history(studio, write_agent(namesake, source)) == ([], [])
+
+
+def test_a_validator_and_an_import_see_the_agents_files_in_every_run(studio, agent):
+    folder = agent("""
+        from pydantic import FilePath
+        Path("opened-on-import.log").touch()
+        agent = Agent("NAME", entry="read")
+
+        @agent.step(terminal=True)
+        def read(file: FilePath, ctx):
+            return terminate([file.read_text(), os.getpid()])
+    """)
+    (folder / "codes").write_text("A")
+    first, second = (studio.run(folder, "codes")["output"] for _ in range(2))
+    assert (first[0], first) == ("A", second)
+
+
+def test_a_file_that_a_step_removed_stays_removed_after_a_pause(studio, agent):
+    folder = agent("""
+        agent = Agent("NAME", entry="take")
+
+        @agent.step(pause=Pause("go", resume="look"))
+        def take(_, ctx):
+            Path("todo").unlink()
+            return pause_until_signal("go")
+
+        @agent.step(terminal=True)
+        def look(_, ctx):
+            return terminate(os.listdir())
+    """)
+    (folder / "todo").touch()
+    run_id = studio.run(folder)["id"]
+    studio.call("POST", f"/api/runs/{run_id}/answer")
+    assert studio.wait_for_run(run_id)["output"] == ["agent.py"]
+
+
+def test_an_ignored_module_stays_out_and_the_error_says_so(studio, agent):
+    folder = agent("    import local_keys" + LISTS_FILES)
+    (folder / "local_keys.py").write_text("KEY = 'kept-out-of-revisions'")
+    (folder / ".gitignore").write_text("local_keys.py")
+    assert (
+        ".gitignore" in studio.http.post("/api/runs", json={"agent": str(folder)}).json()["error"]["message"]
+    )
+    assert not any(b"kept-out-of-revisions" in each.read_bytes() for each in studio.home.glob("studio.db*"))

@@ -172,3 +172,19 @@ def test_a_sealed_value_opens_whole_and_never_shows_its_secret(tmp_path_factory,
     cell = vault.seal(value := [before + secret + after])
     assert vault.open(cell) == value
     assert secret not in vault.show(cell)[0]
+
+
+@pytest.mark.parametrize(
+    ("secret", "shown"),
+    [
+        ("wJalrXUtnFEMI/K7MDENG+bPxRfiCY=", "wJalrXUtnFEMI/K7MDENG%2BbPxRfiCY%3D"),
+        ("two words here", "two+words+here"),
+        ("pässwörd-123", "p\\xc3\\xa4ssw\\xc3\\xb6rd-123"),
+        ("postgres://app:s3cret-pass@db/shop", "s3cret-pass"),
+        ("sk-live-" + "Ab3dEf9hIj" * 6, "sk-live-Ab3dEf9hIjAb3dE"),
+    ],
+)
+def test_the_forms_that_libraries_give_a_secret_are_masked(tmp_path, secret, shown):
+    vault = Vault(Home(tmp_path))
+    vault.learn([secret])
+    assert vault.mask_text(f"<{shown}>") == f"<{MASK}>"

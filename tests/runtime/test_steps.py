@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.harness import write_agent
+
 
 def path_of(run):
     return [(attempt["step"], attempt["status"]) for attempt in run["attempts"]]
@@ -195,3 +197,48 @@ def test_an_agent_that_does_not_import_is_refused_with_its_line(studio, agent):
     error = studio.http.post("/api/runs", json={"agent": str(folder)}).json()["error"]
     assert error["code"] == "import_failed"
     assert all(words in error["message"] for words in ("no_such_package", "requirements.txt", "line 7"))
+
+
+def test_a_failure_in_a_task_group_shows_its_own_error_and_line(studio, agent):
+    run = studio.run(
+        agent("""
+        agent = Agent("NAME", entry="both")
+
+        async def look_up():
+            return {}["gone"]
+
+        @agent.step(terminal=True)
+        async def both(_, ctx):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(look_up())
+    """)
+    )
+    assert (run["error"]["message"], run["error"]["frames"][-1]["function"]) == (
+        "KeyError: 'gone'",
+        "look_up",
+    )
+
+
+def test_a_secret_str_is_refused_rather_than_passed_on_as_stars(studio, agent):
+    run = studio.run(
+        agent("""
+        from pydantic import SecretStr
+        agent = Agent("NAME", entry="only")
+
+        class Login(BaseModel):
+            token: SecretStr
+
+        @agent.step(terminal=True)
+        def only(_, ctx):
+            return terminate(Login(token="hunter22x"))
+    """)
+    )
+    assert (run["error"]["code"], "SecretStr" in run["error"]["message"]) == ("not_json", True)
+
+
+def test_steps_may_be_spread_over_files_that_agent_py_imports(studio, agent):
+    folder = agent("import core, steps")
+    write_agent(folder, 'agent = Agent("spread", entry="go")', "core.py")
+    source = "from core import agent\n@agent.step(terminal=True)\ndef go(_, ctx): return terminate(1)"
+    write_agent(folder, source, "steps.py")
+    assert studio.run(folder)["output"] == 1

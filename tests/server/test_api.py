@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
+from studio.operations.catalog import OPERATIONS
+from studio.operations.on_target.catalog import TARGET_OPERATIONS
 from studio.server.openapi import describe
 from tests.harness import TOKEN, wait_for
 
@@ -24,9 +26,12 @@ def open_socket(studio, path):
     )
 
 
-def test_the_committed_description_is_current():
-    committed = json.loads((Path(__file__).parents[2] / "docs" / "openapi.json").read_text())
-    assert committed == describe(), "Run `make types`."
+@pytest.mark.parametrize(
+    ("file", "operations"), [("openapi", OPERATIONS), ("openapi-target", TARGET_OPERATIONS)]
+)
+def test_the_committed_descriptions_are_current(file, operations):
+    committed = json.loads((Path(__file__).parents[2] / "docs" / f"{file}.json").read_text())
+    assert committed == describe(operations), "Run `make types`."
 
 
 def test_events_are_a_snapshot_and_then_changes(studio, agent):
@@ -59,7 +64,7 @@ def test_events_are_a_snapshot_and_then_changes(studio, agent):
         (b'{"agent": "relative"}', 422, "absolute"),
         (b'{"agent": "/no/such\\u0000"}', 422, "null"),
         (b'{"agent": "/no/such/folder"}', 404, "does not exist"),
-        (b'{"agent": "/x", "target": "prod"}', 409, "deployed"),
+        (b'{"agent": "/x", "target": "other"}', 404, "no target"),
         (b" " * (9 << 20), 413, "8 MiB"),
     ],
     ids=range(11),

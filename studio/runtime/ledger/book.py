@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import sqlalchemy as sa
 
 from studio.runtime.changes import Changes
-from studio.runtime.records import RunStatus
+from studio.runtime.records import ACTIVE, RunStatus
 from studio.runtime.store.database import Database, Row, Transaction
 from studio.runtime.store.tables import runs
 from studio.runtime.vault import Vault
@@ -16,7 +16,12 @@ from studio.runtime.vault import Vault
 T = TypeVar("T")
 
 RUN = sa.select(runs).where(runs.c.id == sa.bindparam("run"))
-_UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run"))
+LAST_CHANGE = sa.select(sa.func.coalesce(sa.func.max(runs.alias().c.change), 0))
+STOPPED_SINCE = sa.select(runs.c.id, runs.c.status, runs.c.change).where(
+    runs.c.change > sa.bindparam("since"), runs.c.status.not_in(ACTIVE)
+)
+NEXT_CHANGE = LAST_CHANGE.scalar_subquery() + 1
+_UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run")).values(change=NEXT_CHANGE)
 
 
 class Dispatcher(Protocol):
@@ -48,7 +53,7 @@ class Page:
         self.vault = ledger.vault
         self.executor = ledger.executor
         self._ledger = ledger
-        self._tx = tx
+        self.tx = tx
 
     def run(self, run_id: str) -> Row:
         return self.execute(RUN, {"run": run_id}).one()
@@ -58,7 +63,7 @@ class Page:
         self.announce(run_id, status)
 
     def enqueue(self, run_id: str, segment: int) -> None:
-        self._ledger.dispatcher.enqueue(self._tx, run_id, segment)
+        self._ledger.dispatcher.enqueue(self.tx, run_id, segment)
 
     def announce(self, run_id: str, status: RunStatus | None = None) -> None:
-        self._tx.effects.append(partial(self._ledger.changes.publish, run_id, status))
+        self.tx.effects.append(partial(self._ledger.changes.publish, run_id, status))

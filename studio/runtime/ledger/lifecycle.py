@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from studio.errors import ConflictError
 from studio.runtime.ledger import attempts
 from studio.runtime.ledger.attempts import Cursor
-from studio.runtime.ledger.book import Page
+from studio.runtime.ledger.book import NEXT_CHANGE, Page
 from studio.runtime.records import UNFINISHED, Failure, Origin, RunStatus
 from studio.runtime.store.database import Row
 from studio.runtime.store.tables import payloads, runs, waits
@@ -31,7 +31,7 @@ LIVE_WAITS = sa.select(waits).where(
     waits.c.address == sa.bindparam("to"),
     sa.or_(waits.c.expires_at.is_(None), waits.c.expires_at > sa.bindparam("now")),
 )
-_INSERT_RUN, _INSERT_PAYLOAD = runs.insert(), payloads.insert()
+_INSERT_RUN, _INSERT_PAYLOAD = runs.insert().values(change=NEXT_CHANGE), payloads.insert()
 _SET_RESULT = payloads.update().where(payloads.c.run_id == sa.bindparam("run"))
 _DELETE_WAIT = waits.delete().where(waits.c.run_id == sa.bindparam("run"))
 
@@ -134,6 +134,8 @@ def cancel(page: Page, run_id: str, logs_of: Callable[[str], object]) -> None:
         attempts.abandon(page, run, "cancelled", logs=logs_of(run_id))
         page.execute(_DELETE_WAIT, {"run": run_id})
         finish(page, run_id, "cancelled")
+        if run.origin == "child":  # Or every later parent with its key would get a cancelled child.
+            page.execute(runs.update().where(runs.c.id == run_id), {"dedupe_key": None})
     children = sa.select(runs.c.id).where(runs.c.parent == run_id, runs.c.origin == "child")
     for child_id in page.execute(children).scalars().all():
         cancel(page, child_id, logs_of)

@@ -18,6 +18,7 @@ from studio.runtime.vault import digest
 from studio.sdk import RUN_FINISHED
 
 EXPIRED = sa.select(waits).where(waits.c.expires_at <= sa.bindparam("now")).limit(500)
+WAIT_OF = sa.select(waits.c.details, runs.c.project_id).join(runs).where(runs.c.id == sa.bindparam("run"))
 _FAMILY_OF_RUN = sa.select(agents.c.family).join(runs).where(runs.c.id == sa.bindparam("run"))
 _STORED = (
     sa.select(signals.c.id, signals.c.payload)

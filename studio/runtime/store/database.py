@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from studio.errors import StudioError
 from studio.runtime.off_loop import off_loop_unless
-from studio.runtime.store.tables import SCHEMA_VERSION, metadata, version
+from studio.runtime.store.schema import SCHEMA_VERSION, metadata, version
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]

@@ -3,8 +3,6 @@
 import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
-SCHEMA_VERSION = "0001"
-
 metadata = sa.MetaData()
 Cell = Text
 
@@ -28,6 +26,7 @@ agents = Table(
     Column("family", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("file", Text, nullable=False),  # Where it was last seen.
+    Column("concurrency", Integer),
     Index("agents_by_name", "name"),
 )
 
@@ -80,6 +79,12 @@ runs = Table(
     Column("attempt", Integer, nullable=False),  # -1 before the first.
     Column("created_at", Double, nullable=False),
     Column("ended_at", Double),
+    # Queued, until the agent is under its concurrency limit.
+    Column("held", Boolean, nullable=False, server_default=sa.false()),
+    # Rises with each change of status, across all runs, for other processes to follow.
+    Column("change", sa.BigInteger, nullable=False, server_default="0"),
+    Index("runs_by_change", "change"),
+    Index("runs_by_agent_and_status", "agent_id", "status", "held"),
     Index("runs_by_agent", "agent_id", "seq"),
     Index("runs_by_status", "status", "seq"),
     Index("runs_by_parent", "parent"),
@@ -158,4 +163,11 @@ signals = Table(
     Column("payload", Cell, nullable=False),
     Column("created_at", Double, nullable=False),
     Index("signals_by_address", "address", "created_at"),
+)
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
 )

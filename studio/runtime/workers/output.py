@@ -30,6 +30,13 @@ class Output:
             self._data += chunk
         self.size += len(chunk)
 
+    def last_lines(self) -> str:
+        """Whole lines only, for a message that is masked later."""
+        lines = self._data.decode(errors="replace").splitlines()[
+            : None if len(self._data) == self.size else -1
+        ]
+        return "\n".join(line for line in lines[-10:] if len(line) < 1000).strip()
+
     def lines(self, vault: Vault, *, ended: bool = True) -> list[dict[str, Any]]:
         """`LogLine`s' fields. Until the end, half a line is held back: it may be half a secret."""
         lines: list[dict[str, Any]] = []

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -11,15 +12,20 @@ from weakref import WeakValueDictionary
 
 from studio.runtime.environments import Interpreter
 from studio.runtime.failures import LoadError, failure_from
+from studio.runtime.off_loop import off_loop_unless
+from studio.runtime.once import Once
 from studio.runtime.revisions import Checkout
+from studio.runtime.run_folders import prepare
 from studio.runtime.workers.warm_parent import WarmParent
-from studio.runtime.workers.worker import Worker
+from studio.runtime.workers.worker import Bystander, Worker
 from studio.worker.protocol import Definition
 
 MOST_BUSY = 256
 MOST_IDLE = 16
 IDLE_SECONDS = 120
 IMPORT_TIMEOUT = 120
+# Each worker takes two descriptors, and macOS allows a process 256 unless it asks.
+DESCRIPTORS = 10_000
 # A job this young is taken to be computing, where more workers than cores gain nothing and each costs an
 # import. An older one is taken to be waiting, and holds nobody up.
 YOUNG_SECONDS = 0.025
@@ -60,10 +66,12 @@ class Lease:
 
 class Pool:
     def __init__(self, sdk: Callable[[], Path]) -> None:
+        _allow_descriptors()
         self._sdk = sdk
         self._parents: dict[Interpreter, WarmParent] = {}
         self._idle: dict[Worker, tuple[Program, Definition, asyncio.TimerHandle]] = {}
         self._young: WeakValueDictionary[Program, asyncio.Semaphore] = WeakValueDictionary()
+        self._import_folders: Once[Path, None] = Once(size=64)
         self._busy = 0
         self._has_room = asyncio.Event()
 
@@ -143,6 +151,11 @@ class Pool:
 
     async def _load(self, program: Program) -> tuple[Worker, Definition]:
         root, manifest = program.checkout.path, program.checkout.manifest
+        # Not the checkout itself, which a log file or a cache that is opened on import would spoil.
+        folder = root.with_name(f"{root.name}.import")
+        await self._import_folders.get(
+            folder, lambda: off_loop_unless(program.checkout.is_small, prepare, folder, program.checkout)
+        )
         worker = await Worker.fork(self._parent(program.interpreter))
         job = {
             "op": "load",
@@ -151,13 +164,21 @@ class Pool:
             "module": manifest.module,
             "name": manifest.name,
             "paths": [str(root / each) for each in manifest.import_roots],
-            "folder": str(root / manifest.folder),
+            "folder": str(folder),
             "secrets": dict(program.secrets),
             "missing_module_hint": program.missing_module_hint,
         }
-        result = await worker.do(job, IMPORT_TIMEOUT)
+        result = await worker.do(job, IMPORT_TIMEOUT, bystander := Bystander())
         if "failure" in result:
             worker.kill()
             message = f"{manifest.file} did not import. {result['failure']['message']}"
+            message += f"\nIt printed: {printed}" if (printed := bystander.output.last_lines()) else ""
             raise LoadError(failure_from({**result["failure"], "message": message}))
         return worker, result["definition"]
+
+
+def _allow_descriptors() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = DESCRIPTORS if hard == resource.RLIM_INFINITY else min(DESCRIPTORS, hard)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

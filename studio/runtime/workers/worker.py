@@ -25,7 +25,7 @@ class Listener(Protocol):
     def on_request(self, request: Message, reply: Callable[[Message], None]) -> None: ...
 
 
-class _Deaf:
+class Bystander:
     """Hears what a worker does outside any attempt."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class Worker(asyncio.Protocol):
         self._exited = exited
         self._pipe: int | None = pipe
         self._partial = bytearray()
-        self._listener: Listener = _Deaf()
+        self._listener: Listener = Bystander()
         self._done: asyncio.Future[Message] | None = None
         self._frames: list[Message] = []
         self._verdict: Message | None = None
@@ -78,7 +78,7 @@ class Worker(asyncio.Protocol):
 
     async def do(self, job: Message, timeout: float, listener: Listener | None = None) -> Message:
         """The worker's `done`, or one with a `failure` if it had to be stopped or died."""
-        self._listener, self._frames = listener or _Deaf(), []
+        self._listener, self._frames = listener or Bystander(), []
         self._done = self._loop.create_future()
         timer = self._loop.call_later(
             timeout, self._stop, "timeout", f"ran past its timeout of {timeout:g} s"
@@ -91,7 +91,7 @@ class Worker(asyncio.Protocol):
             raise
         finally:
             timer.cancel()
-            self._listener = _Deaf()
+            self._listener = Bystander()
 
     def kill(self) -> None:
         self.is_usable = False

@@ -1,1 +1,1 @@
-"""Alembic's migrations. A new one goes in `versions/`, with `tables.py` and `SCHEMA_VERSION` to match."""
+"""Alembic's migrations. A new one goes in `versions/`, with the tables and `schema.py` to match."""

@@ -1,0 +1,114 @@
+"""Production runs."""
+
+from typing import Literal
+
+from studio.operations import run_requests
+from studio.operations.on_target.registry import AgentName, KeyHolder, target_operation
+from studio.operations.registry import Request
+from studio.operations.run_requests import AnswerRun, GetRun, ListRuns, ListWaiting, RunId
+from studio.runtime.records import Contract, Delivery, Emission, Run, RunSummary, Waiting
+from studio.target.records import Activity
+
+
+class InProduction(Request):
+    target: Literal["prod"] = "prod"
+    """So that a body written for the Studio's API works here too."""
+
+
+class StartProductionRun(run_requests.StartRun, InProduction):
+    pass
+
+
+class SendProductionSignal(run_requests.SendSignal, InProduction):
+    pass
+
+
+class EmitProductionEvent(run_requests.EmitEvent, InProduction):
+    pass
+
+
+class WhichRevision(AgentName):
+    revision: str | None = None
+
+
+class Since(Request):
+    since: int | None = None
+
+
+@target_operation("POST", "/api/runs", for_run_keys=True)
+async def start_run(holder: KeyHolder, request: StartProductionRun) -> Run:
+    """Run the agent's live revision. Invalid input is refused before any step runs."""
+    deployments, runtime = holder.target.deployments, holder.target.runtime
+    if request.revision:
+        holder.require_full_rights()
+    pin = deployments.pin(request.agent, request.revision)
+    run_id = await runtime.starter.start(pin, request.input, key=request.idempotency_key)
+    return await runtime.run(run_id, wait=request.wait)
+
+
+@target_operation("POST", "/api/agents/contract")
+async def get_contract(holder: KeyHolder, request: WhichRevision) -> Contract:
+    """What input an agent takes, and its last."""
+    return await holder.target.runtime.contract(
+        holder.target.deployments.pin(request.agent, request.revision)
+    )
+
+
+@target_operation("GET", "/api/runs")
+async def list_runs(holder: KeyHolder, request: ListRuns) -> list[RunSummary]:
+    """Runs, newest first."""
+    agent = holder.target.deployments.agent_id(request.agent) if request.agent else None
+    return await holder.target.runtime.reader.runs(agent, None, request.status, request.before, request.limit)
+
+
+@target_operation("GET", "/api/runs/{id}", for_run_keys=True)
+async def get_run(holder: KeyHolder, request: GetRun) -> Run:
+    """A run with its attempts."""
+    return await holder.target.runtime.run(request.id, wait=request.wait)
+
+
+@target_operation("POST", "/api/runs/{id}/cancel", for_run_keys=True)
+async def cancel_run(holder: KeyHolder, request: RunId) -> Run:
+    """Stop a run and the child agents that it started."""
+    await holder.target.runtime.cancel(request.id)
+    return await holder.target.runtime.run(request.id)
+
+
+@target_operation("POST", "/api/runs/{id}/restart")
+async def restart_run(holder: KeyHolder, request: RunId) -> Run:
+    """Start a new run with this one's input, on the revision that is live now."""
+    return await holder.target.runtime.run(await holder.target.runtime.restart(request.id))
+
+
+@target_operation("POST", "/api/runs/{id}/answer", for_run_keys=True)
+async def answer_run(holder: KeyHolder, request: AnswerRun) -> Delivery:
+    """Send the signal that a paused run waits for."""
+    return await holder.target.runtime.answer(request.id, request.payload)
+
+
+@target_operation("GET", "/api/waiting")
+async def list_waiting(holder: KeyHolder, request: ListWaiting) -> list[Waiting]:
+    """The paused runs that wait for an answer, longest-waiting first."""
+    return await holder.target.runtime.reader.waiting(None, request.limit)
+
+
+@target_operation("POST", "/api/signals", for_run_keys=True)
+async def send_signal(holder: KeyHolder, request: SendProductionSignal) -> Delivery:
+    """Resume every run that waits for this name and correlation id."""
+    return await holder.target.runtime.signals.send(
+        request.name, request.correlation_id, request.payload, None
+    )
+
+
+@target_operation("POST", "/api/events", for_run_keys=True)
+async def emit_event(holder: KeyHolder, request: EmitProductionEvent) -> Emission:
+    """Start every deployed agent that listens for this type of event."""
+    listeners = holder.target.triggers.listeners(request.type)
+    return await holder.target.runtime.starter.emit(request.type, request.payload, request.id, listeners)
+
+
+@target_operation("GET", "/api/activity")
+async def get_activity(holder: KeyHolder, request: Since) -> Activity:
+    """The runs that changed since an earlier answer or are running, and this server's installs."""
+    runtime = holder.target.runtime
+    return Activity(*await runtime.reader.changed_since(request.since), runtime.environments.builds())

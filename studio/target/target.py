@@ -1,0 +1,42 @@
+"""A target's parts, put together."""
+
+from studio.errors import NotFoundError
+from studio.home import Home
+from studio.runtime.ledger.lifecycle import Pin
+from studio.runtime.programs import Listener
+from studio.runtime.runtime import Runtime
+from studio.runtime.store.database import Database
+from studio.target.deployments import Deployments
+from studio.target.keys import Keys
+from studio.target.triggers import Triggers
+
+DATABASE_FILE = "target.db"
+
+
+class Target:
+    """One that is not resident serves a single command: it fires no schedule, and takes over no run."""
+
+    def __init__(self, home: Home, *, resident: bool) -> None:
+        self.database = Database(home.path / DATABASE_FILE)
+        self.runtime = Runtime(home, self.database, self, lambda: None, resident=resident, target="prod")
+        self.keys = Keys(self.database)
+        self.deployments = Deployments(self.database)
+        self.triggers = Triggers(self.database)
+        self.deployments.on_switch.append(self.triggers.follow_code)
+
+    def start(self) -> None:
+        self.runtime.start_clock()
+
+    async def close(self, patience: float) -> None:
+        """Attempts under way have `patience` seconds to commit."""
+        await self.runtime.close(patience)
+        await self.database.close()
+
+    async def find(self, project_id: str, name: str) -> Pin:
+        try:
+            return self.deployments.live(name)
+        except NotFoundError as error:  # The same code that a step gets in a local run.
+            raise NotFoundError("not_found", error.message) from None
+
+    async def listeners(self, project_id: str, event_type: str) -> list[Listener]:
+        return self.triggers.listeners(event_type)
