@@ -11,7 +11,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The names of an agent's secrets. */
+        /** The names of an agent's secrets, locally or on a target. */
         get: operations["list_secrets"];
         /** Add or replace one secret. */
         put: operations["set_secret"];
@@ -227,6 +227,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{id}/deployments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Which of the project's agents are deployed. If the target is silent, its last known state. */
+        get: operations["get_standings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs": {
         parameters: {
             query?: never;
@@ -234,10 +251,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Runs, newest first. */
+        /** The local runs, or one target's, newest first. */
         get: operations["list_runs"];
         put?: never;
-        /** Run an agent's working copy. Invalid input is refused before any step runs. */
+        /** Run an agent's working copy, or its live revision. Invalid input is refused before any step runs. */
         post: operations["start_run"];
         delete?: never;
         options?: never;
@@ -252,7 +269,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** A run with its attempts. */
+        /** A run with its attempts, wherever it ran. */
         get: operations["get_run"];
         put?: never;
         post?: never;
@@ -279,6 +296,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a new run with this one's input, in the same place, on the agent as it is now. */
+        post: operations["restart_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{id}/resume": {
         parameters: {
             query?: never;
@@ -288,8 +322,42 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Go on with a live run that was interrupted. */
+        /** Go on with a live local run that was interrupted. */
         post: operations["resume_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send the signal that a paused run waits for, wherever it is. */
+        post: operations["answer_run"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/waiting": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The paused runs that wait for an answer, local ones and those on every target. */
+        get: operations["list_waiting"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -305,7 +373,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Resume every run that waits for this name and correlation id. */
+        /** Resume every run, local or on one target, that waits for this name and correlation id. */
         post: operations["send_signal"];
         delete?: never;
         options?: never;
@@ -322,7 +390,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Start every agent that listens for this type of event. */
+        /** Start every agent, local or on one target, that listens for this type of event. */
         post: operations["emit_event"];
         delete?: never;
         options?: never;
@@ -405,11 +473,185 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The open projects, terminal sessions and environment builds. */
+        /** The open projects, terminal sessions and targets, and the installs and deploys under way. */
         get: operations["get_state"];
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This machine, and the servers that the Studio is logged in to. */
+        get: operations["list_targets"];
+        put?: never;
+        /** Connect to a `studio cloud serve`, and make it the current target. */
+        post: operations["log_in"];
+        /** Forget a server and its key. What is deployed there goes on running. */
+        delete: operations["log_out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/targets/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Make a target the one that `prod` means. */
+        put: operations["choose_target"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/deployments/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check an agent, and say what deploying it would change. Nothing is sent. */
+        post: operations["plan_deploy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/deployments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Deploy an agent's working copy, and answer once it is live. A failure leaves what was live alone. */
+        post: operations["deploy"];
+        /** Let nothing start the agent any more. Its runs go on, and its revisions and secrets stay. */
+        delete: operations["undeploy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/deploys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop a deploy that has not switched over yet. */
+        delete: operations["cancel_deploy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/revisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An agent's revisions on the target, newest first. */
+        get: operations["list_revisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/deployments/switch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a draft or archived revision the live one. */
+        post: operations["switch_revision"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/deployments/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go back to the revision that was deployed before the live one. */
+        post: operations["roll_back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The target's keys, without their values. */
+        get: operations["list_keys"];
+        put?: never;
+        /** Make a run-only key. Deploy keys are made on the server itself. */
+        post: operations["create_run_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a key, on every server at once. */
+        delete: operations["revoke_key"];
         options?: never;
         head?: never;
         patch?: never;
@@ -441,6 +683,55 @@ export interface components {
         /** AgentAddress */
         AgentAddress: {
             agent: string;
+        };
+        /** AgentContract */
+        AgentContract: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
+            agent: string;
+            /**
+             * @description In production, a revision other than the live one.
+             * @default null
+             */
+            revision?: string | null;
+        };
+        /** AgentOnTarget */
+        AgentOnTarget: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
+            agent: string;
+        };
+        /** AgentPlan */
+        AgentPlan: {
+            name: string;
+            revision: string;
+            live_revision: string | null;
+            files: string[];
+            diff: components["schemas"]["GraphDiff"];
+            taken_by: string | null;
+            missing_secrets: string[];
+            differing_secrets: string[];
+        };
+        /** AnswerRun */
+        AnswerRun: {
+            id: string;
+            /** @default null */
+            payload?: unknown;
+        };
+        /** ApiKey */
+        ApiKey: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            scope: "deploy" | "run";
+            created_at: number;
+            revoked_at: number | null;
         };
         /** Attempt */
         Attempt: {
@@ -517,6 +808,15 @@ export interface components {
             input: unknown;
             ready: boolean;
         };
+        /** CreateRunKeyRequest */
+        CreateRunKeyRequest: {
+            name: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** Created */
         Created: {
             name: string;
@@ -528,6 +828,62 @@ export interface components {
             matched: number;
             runs: string[];
             refused: components["schemas"]["Refusal"][];
+        };
+        /** Deploy */
+        Deploy: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+            agent: string;
+            /**
+             * @description Every agent of its system, children first.
+             * @default false
+             */
+            system?: boolean;
+            /**
+             * @description Build it on the target for a test run, and leave the live revision as it is.
+             * @default false
+             */
+            draft?: boolean;
+            /**
+             * @description Take the name even if it is another agent's on the target.
+             * @default false
+             */
+            replace?: boolean;
+            /**
+             * @description The secrets to overwrite where the target has another value: NAME, or AGENT/NAME for one agent's.
+             * @default []
+             */
+            replace_secrets?: string[];
+        };
+        /** DeployId */
+        DeployId: {
+            id: string;
+        };
+        /** DeployProgress */
+        DeployProgress: {
+            id: string;
+            project: string;
+            agent: string;
+            stage: string;
+            lines: string[];
+        };
+        /** Deployed */
+        Deployed: {
+            revision: string;
+            target: string;
+            agents: components["schemas"]["AgentPlan"][];
+            kept_secrets: string[];
+        };
+        /** Deployment */
+        Deployment: {
+            agent: string;
+            revision: string | null;
+            deployed_at: number | null;
+            provenance: components["schemas"]["Provenance"];
+            concurrency: number | null;
         };
         /** Directive */
         Directive: {
@@ -543,6 +899,11 @@ export interface components {
         };
         /** DotenvText */
         DotenvText: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
             agent: string;
             text: string;
         };
@@ -562,14 +923,15 @@ export interface components {
             /** @enum {string} */
             outcome: "matched" | "unmatched" | "duplicate";
             runs: string[];
+            unreadable: string[];
         };
         /** EmitEvent */
         EmitEvent: {
             /**
+             * @description `local`, `prod` for the current target, or a target's id.
              * @default local
-             * @enum {string}
              */
-            target?: "local" | "prod";
+            target?: string;
             type: string;
             /** @default null */
             payload?: unknown;
@@ -579,12 +941,12 @@ export interface components {
              */
             id?: string | null;
             /**
-             * @description Start only this project's agents, rather than those of every open project.
+             * @description Locally, start only this project's agents, rather than those of every open project.
              * @default null
              */
             project?: string | null;
             /**
-             * @description Start the agents of this folder's project too, even if it is not open.
+             * @description Locally, start the agents of this folder's project too, even if it is not open.
              * @default null
              */
             folder?: string | null;
@@ -663,8 +1025,24 @@ export interface components {
             line: number;
             end_line: number;
         };
+        /** GraphDiff */
+        GraphDiff: {
+            added_steps: string[];
+            removed_steps: string[];
+            changed_steps: string[];
+            added_transitions: components["schemas"]["Transition"][];
+            removed_transitions: components["schemas"]["Transition"][];
+            added_triggers: components["schemas"]["Trigger"][];
+            removed_triggers: components["schemas"]["Trigger"][];
+            entry_changed: boolean;
+        };
         /** ImportSecrets */
         ImportSecrets: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
             agent: string;
             text: string;
             /**
@@ -677,17 +1055,42 @@ export interface components {
         Imported: {
             names: string[];
         };
+        /** Inbox */
+        Inbox: {
+            runs: components["schemas"]["Waiting"][];
+            unreachable: string[];
+        };
         /** ListFolders */
         ListFolders: {
             /** @default ~ */
             path?: string;
         };
+        /** ListKeysRequest */
+        ListKeysRequest: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** ListRevisionsRequest */
+        ListRevisionsRequest: {
+            agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** ListRuns */
         ListRuns: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
             /** @default null */
             agent?: string | null;
-            /** @default null */
-            project?: string | null;
             /** @default null */
             status?: ("queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled") | null;
             /**
@@ -697,6 +1100,23 @@ export interface components {
             before?: string | null;
             /** @default 50 */
             limit?: number;
+            /** @default null */
+            project?: string | null;
+        };
+        /** ListWaiting */
+        ListWaiting: {
+            /** @default 200 */
+            limit?: number;
+        };
+        /** Live */
+        Live: {
+            revision: string;
+        };
+        /** LogIn */
+        LogIn: {
+            url: string;
+            /** @description A deploy key. It is kept encrypted in the Studio's home, and never given back. */
+            key: string;
         };
         /** LogLine */
         LogLine: {
@@ -731,11 +1151,40 @@ export interface components {
             /** @default starter */
             template?: string;
         };
+        /** NewKey */
+        NewKey: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            scope: "deploy" | "run";
+            created_at: number;
+            revoked_at: number | null;
+            key: string;
+        };
         /** Nothing */
         Nothing: Record<string, never>;
         /** OpenProject */
         OpenProject: {
             root: string;
+        };
+        /** Plan */
+        Plan: {
+            target: string;
+            agents: components["schemas"]["AgentPlan"][];
+        };
+        /** PlanDeploy */
+        PlanDeploy: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+            agent: string;
+            /**
+             * @description Every agent of its system, children first.
+             * @default false
+             */
+            system?: boolean;
         };
         /** PreviewedSecret */
         PreviewedSecret: {
@@ -767,10 +1216,54 @@ export interface components {
         ProjectId: {
             id: string;
         };
+        /** ProjectOnTarget */
+        ProjectOnTarget: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+            id: string;
+        };
+        /**
+         * Provenance
+         * @description Which agent a name stands for, so that another of the same name cannot take its place unasked.
+         */
+        Provenance: {
+            origin: string;
+            repository: string | null;
+            source: string;
+        };
         /** Refusal */
         Refusal: {
             run: string;
             message: string;
+        };
+        /** Revision */
+        Revision: {
+            id: string;
+            /** @enum {string} */
+            status: "draft" | "deployed" | "archived";
+            created_at: number;
+            deployed_at: number | null;
+        };
+        /** RevokeKeyRequest */
+        RevokeKeyRequest: {
+            id: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** RollBackRequest */
+        RollBackRequest: {
+            agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** Run */
         Run: {
@@ -781,13 +1274,14 @@ export interface components {
             status: "queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled";
             step: string | null;
             /** @enum {string} */
-            origin: "manual" | "child" | "event";
+            origin: "manual" | "child" | "event" | "schedule" | "webhook" | "link";
             parent: string | null;
             live: boolean;
             interrupted: boolean;
             revision: string;
             created_at: number;
             ended_at: number | null;
+            target: string;
             input: unknown;
             output: unknown;
             error: components["schemas"]["Failure"] | null;
@@ -818,13 +1312,14 @@ export interface components {
             status: "queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled";
             step: string | null;
             /** @enum {string} */
-            origin: "manual" | "child" | "event";
+            origin: "manual" | "child" | "event" | "schedule" | "webhook" | "link";
             parent: string | null;
             live: boolean;
             interrupted: boolean;
             revision: string;
             created_at: number;
             ended_at: number | null;
+            target: string;
         };
         /** Secret */
         Secret: {
@@ -834,22 +1329,27 @@ export interface components {
         };
         /** SecretName */
         SecretName: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
             agent: string;
             name: string;
         };
         /** SendSignal */
         SendSignal: {
             /**
+             * @description `local`, `prod` for the current target, or a target's id.
              * @default local
-             * @enum {string}
              */
-            target?: "local" | "prod";
+            target?: string;
             name: string;
             correlation_id: string;
             /** @default null */
             payload?: unknown;
             /**
-             * @description Resume only this project's runs.
+             * @description Locally, resume only this project's runs.
              * @default null
              */
             project?: string | null;
@@ -884,6 +1384,11 @@ export interface components {
         };
         /** SetSecret */
         SetSecret: {
+            /**
+             * @description `local`, `prod` for the current target, or a target's id.
+             * @default local
+             */
+            target?: string;
             agent: string;
             name: string;
             value: string;
@@ -897,24 +1402,46 @@ export interface components {
         Source: {
             lines: string[];
         };
+        /** Standing */
+        Standing: {
+            agent: string;
+            /** @enum {string} */
+            state: "draft" | "deployed" | "changed" | "taken";
+            deployment: components["schemas"]["Deployment"];
+        };
+        /** Standings */
+        Standings: {
+            target: components["schemas"]["TargetInfo"];
+            agents: components["schemas"]["Standing"][];
+        };
         /** StartRun */
         StartRun: {
             /**
+             * @description `local`, `prod` for the current target, or a target's id.
              * @default local
-             * @enum {string}
              */
-            target?: "local" | "prod";
-            /** @description The absolute path of the agent's folder, or FILE:NAME. */
+            target?: string;
+            /** @description In a Studio, the absolute path of the agent's folder, or FILE:NAME. On a target, its name. */
             agent: string;
             /** @default null */
             input?: unknown;
-            /** @default false */
-            live?: boolean;
             /**
              * @description Answer once the run ends or pauses.
              * @default false
              */
             wait?: boolean;
+            /**
+             * @description Requests with one key get one run of this agent.
+             * @default null
+             */
+            idempotency_key?: string | null;
+            /**
+             * @description In production, a revision to run other than the live one, such as a draft.
+             * @default null
+             */
+            revision?: string | null;
+            /** @default false */
+            live?: boolean;
         };
         /** StartSession */
         StartSession: {
@@ -933,6 +1460,8 @@ export interface components {
             sessions: components["schemas"]["SessionInfo"][];
             session_kinds: components["schemas"]["SessionKind"][];
             builds: components["schemas"]["Build"][];
+            targets: components["schemas"]["TargetInfo"][];
+            deploys: components["schemas"]["DeployProgress"][];
         };
         /**
          * StateMessage
@@ -970,10 +1499,29 @@ export interface components {
             /** @default false */
             unresolved: boolean;
         };
+        /** SwitchRevisionRequest */
+        SwitchRevisionRequest: {
+            agent: string;
+            revision: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** System */
         System: {
             name: string;
             agents: string[];
+        };
+        /** TargetInfo */
+        TargetInfo: {
+            id: string;
+            name: string;
+            url: string;
+            is_current: boolean;
+            problem: string | null;
+            stamp: string;
         };
         /** Template */
         Template: {
@@ -999,6 +1547,15 @@ export interface components {
             file: string;
             line: number;
         };
+        /** UndeployRequest */
+        UndeployRequest: {
+            agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** Wait */
         Wait: {
             signal: string;
@@ -1008,6 +1565,18 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             expires_at: number | null;
+        };
+        /**
+         * Waiting
+         * @description A paused run that a person can answer.
+         */
+        Waiting: {
+            run: components["schemas"]["RunSummary"];
+            wait: components["schemas"]["Wait"];
+        };
+        /** WhichTarget */
+        WhichTarget: {
+            target: string;
         };
         Message: components["schemas"]["StateMessage"] | components["schemas"]["MapMessage"] | components["schemas"]["RunMessage"];
     };
@@ -1022,6 +1591,7 @@ export interface operations {
     list_secrets: {
         parameters: {
             query: {
+                target?: string;
                 agent: string;
             };
             header?: never;
@@ -1060,6 +1630,11 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /**
+                     * @description `local`, `prod` for the current target, or a target's id.
+                     * @default local
+                     */
+                    target?: string;
                     agent: string;
                     name: string;
                     value: string;
@@ -1095,6 +1670,7 @@ export interface operations {
     delete_secret: {
         parameters: {
             query: {
+                target?: string;
                 agent: string;
                 name: string;
             };
@@ -1134,6 +1710,11 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /**
+                     * @description `local`, `prod` for the current target, or a target's id.
+                     * @default local
+                     */
+                    target?: string;
                     agent: string;
                     text: string;
                 };
@@ -1170,6 +1751,11 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /**
+                     * @description `local`, `prod` for the current target, or a target's id.
+                     * @default local
+                     */
+                    target?: string;
                     agent: string;
                     text: string;
                     /**
@@ -1314,7 +1900,17 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": {
+                    /**
+                     * @description `local`, `prod` for the current target, or a target's id.
+                     * @default local
+                     */
+                    target?: string;
                     agent: string;
+                    /**
+                     * @description In production, a revision other than the live one.
+                     * @default null
+                     */
+                    revision?: string | null;
                 };
             };
         };
@@ -1540,14 +2136,48 @@ export interface operations {
             };
         };
     };
+    get_standings: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standings"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     list_runs: {
         parameters: {
             query?: {
+                target?: string;
                 agent?: string | null;
-                project?: string | null;
                 status?: ("queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled") | null;
                 before?: string | null;
                 limit?: number;
+                project?: string | null;
             };
             header?: never;
             path?: never;
@@ -1586,21 +2216,31 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
+                     * @description `local`, `prod` for the current target, or a target's id.
                      * @default local
-                     * @enum {string}
                      */
-                    target?: "local" | "prod";
-                    /** @description The absolute path of the agent's folder, or FILE:NAME. */
+                    target?: string;
+                    /** @description In a Studio, the absolute path of the agent's folder, or FILE:NAME. On a target, its name. */
                     agent: string;
                     /** @default null */
                     input?: unknown;
-                    /** @default false */
-                    live?: boolean;
                     /**
                      * @description Answer once the run ends or pauses.
                      * @default false
                      */
                     wait?: boolean;
+                    /**
+                     * @description Requests with one key get one run of this agent.
+                     * @default null
+                     */
+                    idempotency_key?: string | null;
+                    /**
+                     * @description In production, a revision to run other than the live one, such as a draft.
+                     * @default null
+                     */
+                    revision?: string | null;
+                    /** @default false */
+                    live?: boolean;
                 };
             };
         };
@@ -1689,6 +2329,37 @@ export interface operations {
             };
         };
     };
+    restart_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     resume_run: {
         parameters: {
             query?: never;
@@ -1720,6 +2391,75 @@ export interface operations {
             };
         };
     };
+    answer_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @default null */
+                    payload?: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_waiting: {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     send_signal: {
         parameters: {
             query?: never;
@@ -1731,16 +2471,16 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
+                     * @description `local`, `prod` for the current target, or a target's id.
                      * @default local
-                     * @enum {string}
                      */
-                    target?: "local" | "prod";
+                    target?: string;
                     name: string;
                     correlation_id: string;
                     /** @default null */
                     payload?: unknown;
                     /**
-                     * @description Resume only this project's runs.
+                     * @description Locally, resume only this project's runs.
                      * @default null
                      */
                     project?: string | null;
@@ -1779,10 +2519,10 @@ export interface operations {
             content: {
                 "application/json": {
                     /**
+                     * @description `local`, `prod` for the current target, or a target's id.
                      * @default local
-                     * @enum {string}
                      */
-                    target?: "local" | "prod";
+                    target?: string;
                     type: string;
                     /** @default null */
                     payload?: unknown;
@@ -1792,12 +2532,12 @@ export interface operations {
                      */
                     id?: string | null;
                     /**
-                     * @description Start only this project's agents, rather than those of every open project.
+                     * @description Locally, start only this project's agents, rather than those of every open project.
                      * @default null
                      */
                     project?: string | null;
                     /**
-                     * @description Start the agents of this folder's project too, even if it is not open.
+                     * @description Locally, start the agents of this folder's project too, even if it is not open.
                      * @default null
                      */
                     folder?: string | null;
@@ -1975,6 +2715,523 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["State"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_targets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TargetInfo"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    log_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    url: string;
+                    /** @description A deploy key. It is kept encrypted in the Studio's home, and never given back. */
+                    key: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TargetInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    log_out: {
+        parameters: {
+            query: {
+                target: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    choose_target: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    target: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TargetInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    plan_deploy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                    agent: string;
+                    /**
+                     * @description Every agent of its system, children first.
+                     * @default false
+                     */
+                    system?: boolean;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deploy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                    agent: string;
+                    /**
+                     * @description Every agent of its system, children first.
+                     * @default false
+                     */
+                    system?: boolean;
+                    /**
+                     * @description Build it on the target for a test run, and leave the live revision as it is.
+                     * @default false
+                     */
+                    draft?: boolean;
+                    /**
+                     * @description Take the name even if it is another agent's on the target.
+                     * @default false
+                     */
+                    replace?: boolean;
+                    /**
+                     * @description The secrets to overwrite where the target has another value: NAME, or AGENT/NAME for one agent's.
+                     * @default []
+                     */
+                    replace_secrets?: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deployed"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    undeploy: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cancel_deploy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_revisions: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Revision"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    switch_revision: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    revision: string;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Live"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    roll_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Live"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_keys: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiKey"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    create_run_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    name: string;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewKey"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revoke_key: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             /** @description A refusal */
