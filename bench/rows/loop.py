@@ -50,14 +50,17 @@ def save_to_graph(bench: Bench) -> Iterator[Comparison]:
 
 
 def run(bench: Bench) -> Iterator[Comparison]:
-    def samples(launch: Launch) -> list[float]:
+    def samples(launch: Launch) -> tuple[list[float], list[float]]:
         with launch(bench.folder()) as server:
             for _ in range(3):
                 server.run()
-            return [milliseconds(server.run) for _ in bench.paced(11)]
+            in_a_row = [milliseconds(server.run) for _ in bench.repeat(11)]
+            return in_a_row, [milliseconds(server.run) for _ in bench.paced(11)]
 
     note = "the peer's run waits 0.5 to 1 s in its queue, whose poll has no setting."
-    yield Comparison("Run", "ms", samples(studio), UNWATCHED_PEER, samples(unwatched), 30, 90, note)
+    ours, theirs = samples(studio), samples(unwatched)
+    yield Comparison("Run, in a row", "ms", ours[0], UNWATCHED_PEER, theirs[0], 30, 90)
+    yield Comparison("Run, after a rest", "ms", ours[1], UNWATCHED_PEER, theirs[1], 30, 90, note)
 
 
 def save_to_result(bench: Bench) -> Iterator[Comparison]:

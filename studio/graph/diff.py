@@ -28,7 +28,8 @@ def diff_graphs(old: Agent | None, new: Agent) -> GraphDiff:
         for agent in (old, new)
     ]
     triggers = [
-        {(each.kind, each.value): each for each in agent.triggers} if agent else {} for agent in (old, new)
+        {(each.kind, each.value, each.timezone): each for each in agent.triggers} if agent else {}
+        for agent in (old, new)
     ]
     return GraphDiff(
         added_steps=tuple(name for name in after if name not in before),

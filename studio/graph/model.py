@@ -79,10 +79,13 @@ class Transition:
 
 @dataclass(frozen=True, slots=True)
 class Trigger:
-    kind: Literal["event"]
+    kind: Literal["event", "schedule", "webhook"]
     value: str
+    """An event's type, a cron line or a webhook's name."""
     file: str
     line: int
+    timezone: str | None = None
+    """A schedule's."""
 
 
 @dataclass(frozen=True, slots=True)

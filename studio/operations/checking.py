@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from studio.errors import NotFoundError
 from studio.graph.checks import check_graph
-from studio.graph.model import Agent, Problem, Step, Transition
+from studio.graph.model import Agent, Problem, Step, Transition, Trigger
 from studio.operations.caller import Caller
 from studio.runtime.failures import LoadError
+from studio.runtime.records import Frame
+from studio.target.triggers.checks import declared_faults
 
 if TYPE_CHECKING:
     from studio.operations.workspace import Located
@@ -34,14 +36,19 @@ async def check_path(caller: Caller, address: str) -> tuple[list[str], list[Prob
 async def _import(caller: Caller, located: Located) -> list[Problem]:
     agent = located.agent
     try:
-        _, definition = await caller.workspace.runtime.programs.from_source(
+        program, definition = await caller.workspace.runtime.programs.from_source(
             await caller.workspace.source_of(located)
         )
     except LoadError as error:
-        at = error.failure.frames[-1] if error.failure.frames else agent
+        at: Frame | Agent | Trigger = error.failure.frames[-1] if error.failure.frames else agent
         message = caller.workspace.runtime.vault.mask_text(error.failure.message)
         return [Problem(error.code, message, at.file, at.line, agent=agent.id)]
-    return list(_problems(agent, definition))
+    problems = list(_problems(agent, definition))
+    for trigger, fault in await declared_faults(caller.workspace.runtime, program, definition):
+        at = next((each for each in agent.triggers if each.value == trigger["value"]), agent)
+        message = caller.workspace.runtime.vault.mask_text(fault.message)
+        problems.append(Problem(fault.code, message, at.file, at.line, agent=agent.id))
+    return problems
 
 
 def _problems(scanned: Agent, definition: Definition) -> Iterator[Problem]:

@@ -1,4 +1,6 @@
-"""Dispatch through a DBOS queue in our own database. One workflow is one segment of a run.
+"""Dispatch through a DBOS queue in our own database.
+
+One workflow holds the segments that one commit made due, since a workflow costs as much as five steps.
 
 The executor that enqueues a segment begins it at once, since a dequeue takes as long as ten steps. The
 workflow joins it at the queue's next poll. A segment is claimed by one commit, so it is never driven twice.
@@ -7,7 +9,7 @@ workflow joins it at the queue's next poll. A segment is claimed by one commit, 
 from __future__ import annotations
 
 import asyncio
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
@@ -16,12 +18,14 @@ from studio.runtime.once import Once
 from studio.runtime.store.database import Transaction
 
 if TYPE_CHECKING:
-    from dbos import DBOS, DBOSClient
+    from dbos import DBOS, DBOSClient, EnqueueOptions
+
+Segments = list[tuple[str, int]]
 
 APPLICATION = "agent-studio"
 APPLICATION_VERSION = "1"  # Left to DBOS, it would change with our code and strand pending runs.
 QUEUE = "segments"
-WORKFLOW = "segment"
+WORKFLOW = "segments"
 
 
 class DbosDispatcher:
@@ -41,18 +45,16 @@ class DbosDispatcher:
         await self._launch.get(None, lambda: asyncio.to_thread(self._import_and_launch))
 
     def enqueue(self, tx: Transaction, run_id: str, segment: int) -> None:
-        self._client.enqueue_in_transaction(
-            tx.connection,
-            {
-                "workflow_name": WORKFLOW,
-                "queue_name": QUEUE,
-                "workflow_id": f"{run_id}:{segment}",
-                "app_version": APPLICATION_VERSION,
-            },
-            run_id,
-            segment,
-        )
+        tx.together[self._enqueue_all].append((run_id, segment))
         tx.effects.append(lambda: self._drive(run_id, segment))
+
+    def _enqueue_all(self, connection: sa.Connection, segments: Segments) -> None:
+        options: EnqueueOptions = {
+            "workflow_name": WORKFLOW,
+            "queue_name": QUEUE,
+            "app_version": APPLICATION_VERSION,
+        }
+        self._client.enqueue_in_transaction(connection, options, segments)
 
     async def recover(self, executors: list[str]) -> None:
         await self.ready()
@@ -67,10 +69,8 @@ class DbosDispatcher:
         from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
         @DBOS.workflow(name=WORKFLOW)
-        async def segment(run_id: str, number: int) -> None:
-            await asyncio.wrap_future(
-                asyncio.run_coroutine_threadsafe(self._follow(run_id, number), self._loop)
-            )
+        async def segments(due: Any) -> None:
+            await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._follow(due), self._loop))
 
         serializer = DBOSPortableJSONSerializer()
         url = str(self._engine.url)
@@ -95,5 +95,5 @@ class DbosDispatcher:
         DBOS.launch()
         self._dbos = DBOS
 
-    async def _follow(self, run_id: str, segment: int) -> None:
-        await asyncio.wait([self._drive(run_id, segment)])
+    async def _follow(self, segments: Segments) -> None:
+        await asyncio.wait([self._drive(run_id, segment) for run_id, segment in segments])

@@ -120,7 +120,7 @@ def _read_requirements(file: Path) -> tuple[str, bytes, list[str]]:
 
 
 def _up_to(root: Path, folder: Path) -> list[Path]:
-    return [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
+    return [folder, *folder.parents[: len(folder.parts) - len(root.parts)]]
 
 
 def _with_includes(file: Path, seen: set[Path]) -> Iterator[bytes]:

@@ -42,6 +42,10 @@ class Driver:
             self._segments[key].add_done_callback(lambda _: self._segments.pop(key))
         return self._segments[key]
 
+    def linger(self) -> float:
+        """With many runs in flight, each waits its turn for a worker anyway, so commits may be larger."""
+        return min(len(self._segments) // 16, 12) / 1000
+
     def is_driving(self, run_id: str) -> bool:
         return any(driven == run_id for driven, _ in self._segments)
 

@@ -74,6 +74,7 @@ class Runtime:
         self.signals = Signals(self.ledger, self.programs)
         services = Services(self.ledger, self.reader, self.starter, self.signals, directory)
         self.driver: Driver = Driver(services, self.programs, home.folder("runs"))
+        database.linger = self.driver.linger
 
     def start_clock(self) -> None:
         self._clock = asyncio.create_task(self._tick())

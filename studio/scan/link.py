@@ -131,7 +131,7 @@ class Linker:
 
 def _addresses(key: str, agent: Agent) -> set[Address]:
     addresses: set[Address] = {("launch", agent.name) if agent.runnable else ("subgraph", key)}
-    addresses.update(("event", trigger.value) for trigger in agent.triggers)
+    addresses.update(("event", trigger.value) for trigger in agent.triggers if trigger.kind == "event")
     addresses.update(("signal", step.pause) for step in agent.steps if step.pause)
     return addresses
 

@@ -1,10 +1,11 @@
 """What an agent imports. It needs only the standard library and pydantic."""
 
-from studio.sdk.agent import Agent, OnEvent, Pause, on_event
+from studio.sdk.agent import Agent, Pause
 from studio.sdk.capabilities import RUN_FINISHED, RunError, RunHandle, RunResult
 from studio.sdk.context import Context, StepRecord
 from studio.sdk.directives import Directive, fail, goto, pause_until_signal, retry, terminate
 from studio.sdk.errors import AgentDispatchError, CapabilityError, NotJsonError, TooLargeError
+from studio.sdk.triggers import Trigger, on_event, on_schedule, on_webhook
 
 __all__ = [
     "RUN_FINISHED",
@@ -14,16 +15,18 @@ __all__ = [
     "Context",
     "Directive",
     "NotJsonError",
-    "OnEvent",
     "Pause",
     "RunError",
     "RunHandle",
     "RunResult",
     "StepRecord",
     "TooLargeError",
+    "Trigger",
     "fail",
     "goto",
     "on_event",
+    "on_schedule",
+    "on_webhook",
     "pause_until_signal",
     "retry",
     "terminate",

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, overload
 from studio.sdk.context import Context
 from studio.sdk.directives import Directive
 from studio.sdk.errors import RuleError
+from studio.sdk.triggers import Trigger
 from studio.sdk.values import check_name, check_seconds
 
 DEFAULT_TIMEOUT = 300
@@ -26,16 +27,6 @@ class Pause:
 
     signal: str
     resume: str
-
-
-@dataclass(frozen=True)
-class OnEvent:
-    type: str
-
-
-def on_event(type: str) -> OnEvent:
-    """Start a run for each event of this type, with the event's payload as input."""
-    return OnEvent(check_name(type, "An event's type"))
 
 
 @dataclass(frozen=True)
@@ -78,11 +69,14 @@ class Agent:
         *,
         entry: str,
         description: str = "",
-        triggers: Sequence[OnEvent] = (),
+        triggers: Sequence[Trigger] = (),
         max_steps: int = DEFAULT_MAX_STEPS,
     ) -> None:
-        if not all(isinstance(trigger, OnEvent) for trigger in triggers):
+        if isinstance(triggers, Trigger) or not all(isinstance(trigger, Trigger) for trigger in triggers):
             raise RuleError('triggers is a list such as [on_event("order.placed")].')
+        webhooks = [trigger.value for trigger in triggers if trigger.kind == "webhook"]
+        if len(set(webhooks)) < len(webhooks):
+            raise RuleError('Two webhooks have one name. Give each its own: on_webhook("orders").')
         self.name = check_name(name, "An agent's name")
         self.entry = check_name(entry, "entry")
         self.description = description

@@ -1,10 +1,11 @@
 """What a target shows of itself. Times are Unix seconds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from studio.graph.model import Agent
 from studio.runtime.records import Build, RunSummary
+from studio.target.triggers.records import TriggerBrief
 
 KeyScope = Literal["deploy", "run"]
 
@@ -34,6 +35,10 @@ class Deployment:
     deployed_at: float | None
     provenance: Provenance
     concurrency: int | None
+    triggers: list[TriggerBrief] = field(default_factory=list)
+    """Empty unless a revision is live, as `links` is."""
+    links: list[str] = field(default_factory=list)
+    """The paths of its App Links, after the target's URL."""
 
 
 @dataclass(frozen=True)

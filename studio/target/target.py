@@ -8,7 +8,10 @@ from studio.runtime.runtime import Runtime
 from studio.runtime.store.database import Database
 from studio.target.deployments import Deployments
 from studio.target.keys import Keys
-from studio.target.triggers import Triggers
+from studio.target.links.store import Links
+from studio.target.triggers.receipts import Receipts
+from studio.target.triggers.scheduler import Scheduler
+from studio.target.triggers.store import Triggers
 
 DATABASE_FILE = "target.db"
 
@@ -21,14 +24,21 @@ class Target:
         self.runtime = Runtime(home, self.database, self, lambda: None, resident=resident, target="prod")
         self.keys = Keys(self.database)
         self.deployments = Deployments(self.database)
-        self.triggers = Triggers(self.database)
+        self.is_resident = resident
+        self.triggers = Triggers(self.runtime.ledger)
+        self.scheduler = Scheduler(self.runtime.ledger)
+        self.receipts = Receipts(self.runtime.ledger)
+        self.links = Links(self.runtime.ledger)
         self.deployments.on_switch.append(self.triggers.follow_code)
 
     def start(self) -> None:
         self.runtime.start_clock()
+        if self.is_resident:
+            self.scheduler.start()
 
     async def close(self, patience: float) -> None:
         """Attempts under way have `patience` seconds to commit."""
+        await self.scheduler.close()
         await self.runtime.close(patience)
         await self.database.close()
 

@@ -11,14 +11,12 @@ import socket
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
-from queue import SimpleQueue
 
 from studio.worker.protocol import Message, encode
 
 
 class Channel:
     def __init__(self, connection: socket.socket, on_where: Callable[[], None]) -> None:
-        self.jobs: SimpleQueue[Message] = SimpleQueue()
         self._connection = connection
         self._on_where = on_where
         self._sending = threading.Lock()
@@ -43,9 +41,7 @@ class Channel:
                 if message["op"] == "reply":
                     with contextlib.suppress(InvalidStateError):  # The step stopped waiting for it.
                         self._replies.pop(message["id"]).set_result(message)
-                elif message["op"] == "where":
-                    self._on_where()
                 else:
-                    self.jobs.put(message)
+                    self._on_where()
         finally:
             os.killpg(0, signal.SIGKILL)

@@ -7,6 +7,7 @@ import contextlib
 import faulthandler
 import functools
 import io
+import json
 import os
 import socket
 import sys
@@ -21,14 +22,13 @@ from studio.worker.protocol import Message
 from studio.worker.tracebacks import Tracebacks, await_places, stack_places
 
 
-def serve(connection: socket.socket) -> NoReturn:
+def serve(connection: socket.socket, jobs: socket.socket) -> None:
     streams = [stream for stream in (sys.stdout, sys.stderr) if isinstance(stream, io.TextIOWrapper)]
     for stream in streams:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     faulthandler.enable(all_threads=False)
     worker = _Worker(connection)
-    while True:
-        job = worker.channel.jobs.get()
+    for job in map(json.loads, jobs.makefile("rb")):
         result = getattr(worker, job["op"])(job)
         for stream in streams:
             with contextlib.suppress(ValueError, OSError):

@@ -26,9 +26,7 @@ class Loaded:
 
     def describe(self, tracebacks: Tracebacks) -> Definition:
         steps = {name: self._describe(step, tracebacks) for name, step in self.agent.steps.items()}
-        triggers: list[TriggerDefinition] = [
-            {"kind": "event", "value": each.type} for each in self.agent.triggers
-        ]
+        triggers = [typing.cast(TriggerDefinition, asdict(each)) for each in self.agent.triggers]
         return {
             "entry": self.agent.entry,
             "max_steps": self.agent.max_steps,

@@ -1,6 +1,6 @@
 """The warm parent of one environment's workers: it has pydantic loaded, and forks on request.
 
-Each request is one byte that carries a worker's socket and output pipe. The parent reports each worker's
+Each request is one byte that carries a worker's sockets and output pipe. The parent reports each worker's
 pid and exit, and ends every worker's process group when the host goes away, however that happens.
 """
 
@@ -42,7 +42,7 @@ def main() -> None:
                 exits.recv(4096)
                 _reap(workers, host)
             if host in readable:
-                request, descriptors, _, _ = socket.recv_fds(host, 1, 2)
+                request, descriptors, _, _ = socket.recv_fds(host, 1, 3)
                 if not request:
                     break
                 workers.add(pid := _fork(descriptors, [host, exits, wakeup]))
@@ -65,11 +65,11 @@ def _warm_up() -> None:
 
 
 def _fork(descriptors: list[int], private: list[socket.socket]) -> int:
-    channel, output = descriptors
+    channel, jobs, output = descriptors
     pid = os.fork()
     if pid:
-        os.close(channel)
-        os.close(output)
+        for descriptor in descriptors:
+            os.close(descriptor)
         return pid
     try:
         os.setsid()
@@ -81,7 +81,8 @@ def _fork(descriptors: list[int], private: list[socket.socket]) -> int:
         os.dup2(output, 2)
         os.close(output)
         os.set_inheritable(channel, False)
-        serve(socket.socket(fileno=channel))
+        os.set_inheritable(jobs, False)
+        serve(socket.socket(fileno=channel), socket.socket(fileno=jobs))
     except BaseException:
         traceback.print_exc()
     os._exit(70)

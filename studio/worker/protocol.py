@@ -1,6 +1,7 @@
-"""What a host and a worker say to each other: one JSON object per line, on a socket.
+"""What a host and a worker say to each other: one JSON object per line.
 
-The host sends one job at a time (`load`, `validate`, `attempt`), and the worker ends it with `done`.
+The host sends one job at a time (`load`, `validate`, `attempt`) on a socket that the worker's main thread
+reads, which saves a hop between threads. All else is on a second socket. The worker ends a job with `done`.
 In between, the worker may send `call` and `fetch`, which the host answers with `reply`, and the host may
 ask `where` a step is stuck. Everything printed goes down a separate pipe. So do the logger's lines, behind
 `LOG_MARK`, which keeps the two in order.
@@ -37,6 +38,9 @@ class StepDefinition(TypedDict):
 class TriggerDefinition(TypedDict):
     kind: str
     value: str
+    timezone: str
+    """Empty for an event or a webhook."""
+    input: Any
 
 
 class Definition(TypedDict):

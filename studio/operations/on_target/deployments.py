@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import hmac
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import Base64Bytes, Field
 
@@ -22,6 +22,7 @@ from studio.runtime.store.database import Transaction
 from studio.target.bundles import check_bundle
 from studio.target.deployments import PROJECT, Switch
 from studio.target.records import Comparison, Deployment, Provenance, Revision
+from studio.target.triggers.checks import declared_faults
 
 
 class Compare(AgentName):
@@ -75,7 +76,11 @@ def secret_digest(salt: str, value: str) -> str:
 @target_operation("GET", "/api/deployments")
 async def list_deployments(holder: KeyHolder, request: Nothing) -> list[Deployment]:
     """Every agent that was ever uploaded."""
-    return holder.target.deployments.all()
+    triggers, links = holder.target.triggers.briefs(), holder.target.links.paths()
+    return [
+        replace(each, triggers=triggers.get(each.agent, []), links=links.get(each.agent, []))
+        for each in holder.target.deployments.all()
+    ]
 
 
 @target_operation("POST", "/api/deployments/compare")
@@ -114,7 +119,9 @@ async def upload(holder: KeyHolder, request: Upload) -> Live:
     await runtime.programs.revisions.store(manifest, contents)
     environment = target.deployments.environment_of(agent_id, manifest.id) or needs.dump()
     pin = Pin(PROJECT, agent_id, manifest.name, manifest.id, environment)
-    _, definition = await runtime.programs.load(pin, {**missing, **request.trial_secrets.values})
+    program, definition = await runtime.programs.load(pin, {**missing, **request.trial_secrets.values})
+    for _, fault in await declared_faults(runtime, program, definition):
+        raise fault
     save_secrets = runtime.secrets.saving(agent_id, missing, request.missing_secrets.plain)
 
     def write(tx: Transaction) -> None:

@@ -1,12 +1,14 @@
-"""SQLite, off the event loop.
+"""SQLite, without holding up the event loop.
 
-One thread makes every write. Whatever is waiting when it becomes free goes into one transaction, so that
-many runs share a sync to disk, and none is told of success before that sync.
+Writes are made one after another, by one thread. Whatever is waiting when it becomes free goes into one
+transaction, so that many runs share a sync to disk, and none is told of success before that sync.
 """
 
 import asyncio
 import sqlite3
 import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,12 +24,18 @@ from studio.runtime.store.schema import SCHEMA_VERSION, metadata, version
 
 T = TypeVar("T")
 Row = sa.Row[*tuple[Any, ...]]
-LARGEST_BATCH = 64
+LARGEST_BATCH = 256
+QUICK_COMMIT_SECONDS = 0.003
+
+
+Together = defaultdict[Callable[[sa.Connection, list[Any]], None], list[Any]]
 
 
 @dataclass
 class Transaction:
     connection: sa.Connection
+    together: Together
+    """Items to write in one go, by the function that does it, after every write that shares this commit."""
     effects: list[Callable[[], object]] = field(default_factory=list)
     """Called on the event loop, once the transaction has committed."""
 
@@ -59,14 +67,42 @@ class Database:
         self._quick = self._readers.connect()
         self._loop = asyncio.get_running_loop()
         self._writes: SimpleQueue[_Write | None] = SimpleQueue()
+        self.linger: Callable[[], float] = lambda: 0
+        """How long a write may wait for others to share its commit."""
+        self._gathered: list[_Write] = []
+        self._unfinished = 0
+        self._commit_seconds = 0.0
         self._writer = threading.Thread(target=self._write_batches, name="database", daemon=True)
         self._writer.start()
 
     def write(self, work: Callable[[Transaction], T]) -> asyncio.Future[T]:
         """`work` may be called again after a rollback, so it puts other effects in `Transaction.effects`."""
-        future = self._loop.create_future()
-        self._writes.put(_Write(work, future))
-        return future
+        write = _Write(work, self._loop.create_future())
+        if not self._gathered:
+            self._loop.call_later(self.linger(), self._submit)
+        self._gathered.append(write)
+        return write.future
+
+    def _submit(self) -> None:
+        writes, self._gathered = self._gathered, []
+        # Waking a thread twice takes as long as a commit to a fast disk, so a lone write is made in place.
+        is_alone = len(writes) == 1 and not self._unfinished and self.engine.pool.checkedin()  # type: ignore[attr-defined]
+        if is_alone and self._commit_seconds < QUICK_COMMIT_SECONDS:
+            _deliver(self._timed_commit(writes))
+            return
+        self._unfinished += len(writes)
+        for write in writes:
+            self._writes.put(write)
+
+    def _finish(self, batch: list[_Written]) -> None:
+        self._unfinished -= len(batch)
+        _deliver(batch)
+
+    def _timed_commit(self, batch: list[_Write]) -> list[_Written]:
+        began = time.perf_counter()
+        written = self._commit(batch)
+        self._commit_seconds += (time.perf_counter() - began - self._commit_seconds) / 8
+        return written
 
     async def read(self, work: Callable[[sa.Connection], T], *, is_small: bool = False) -> T:
         """Several queries, or large ones, on one consistent view."""
@@ -83,6 +119,7 @@ class Database:
         return list(self._quick.execute(statement, values).all())
 
     async def close(self) -> None:
+        self._submit()
         self._writes.put(None)
         await asyncio.to_thread(self._writer.join)
         self._quick.close()
@@ -95,7 +132,7 @@ class Database:
             while len(taken) < LARGEST_BATCH and not self._writes.empty():
                 taken.append(self._writes.get())
             if batch := [write for write in taken if write]:
-                self._loop.call_soon_threadsafe(_deliver, self._commit(batch))
+                self._loop.call_soon_threadsafe(self._finish, self._timed_commit(batch))
             if len(batch) < len(taken):
                 return
 
@@ -103,9 +140,12 @@ class Database:
         try:
             with self._immediate() as connection:
                 written = []
+                together: Together = defaultdict(list)
                 for write in batch:
-                    transaction = Transaction(connection)
+                    transaction = Transaction(connection, together)
                     written.append(_Written(write.future, write.work(transaction), None, transaction.effects))
+                for write_all, items in together.items():
+                    write_all(connection, items)
                 return written
         except Exception as error:
             if len(batch) == 1:

@@ -24,7 +24,7 @@ MOST_BUSY = 256
 MOST_IDLE = 16
 IDLE_SECONDS = 120
 IMPORT_TIMEOUT = 120
-# Each worker takes two descriptors, and macOS allows a process 256 unless it asks.
+# Each worker takes three descriptors, and macOS allows a process 256 unless it asks.
 DESCRIPTORS = 10_000
 # A job this young is taken to be computing, where more workers than cores gain nothing and each costs an
 # import. An older one is taken to be waiting, and holds nobody up.

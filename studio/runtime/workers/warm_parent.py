@@ -50,12 +50,12 @@ class WarmParent:
     def is_idle(self) -> bool:
         return self._ready.done() and not self._exits and not self._forks
 
-    async def fork(self, channel: int, output: int) -> tuple[int, asyncio.Future[int | None]]:
+    async def fork(self, channel: int, jobs: int, output: int) -> tuple[int, asyncio.Future[int | None]]:
         """The worker's pid, and its exit code to come; None if the parent is lost first."""
         await asyncio.shield(self._ready)
         if self.task.done():
             raise self._failure("It ended unexpectedly.")
-        socket.send_fds(self._socket, [b"f"], [channel, output])
+        socket.send_fds(self._socket, [b"f"], [channel, jobs, output])
         self._forks.append(asyncio.get_running_loop().create_future())
         return await self._forks[-1]
 

@@ -40,6 +40,7 @@ class Bystander:
 
 class Worker(asyncio.Protocol):
     _transport: asyncio.WriteTransport
+    _jobs: asyncio.WriteTransport
 
     def __init__(self, pid: int, exited: asyncio.Future[int | None], pipe: int) -> None:
         self.is_usable = True
@@ -58,19 +59,23 @@ class Worker(asyncio.Protocol):
     @classmethod
     async def fork(cls, parent: WarmParent) -> "Worker":
         ours, theirs = socket.socketpair()
+        jobs, their_jobs = socket.socketpair()
         pipe, their_pipe = os.pipe()
         try:
-            pid, exited = await parent.fork(theirs.fileno(), their_pipe)
+            pid, exited = await parent.fork(theirs.fileno(), their_jobs.fileno(), their_pipe)
         except BaseException:
             ours.close()
+            jobs.close()
             os.close(pipe)
             raise
         finally:
             theirs.close()
+            their_jobs.close()
             os.close(their_pipe)
         worker = cls(pid, exited, pipe)
         try:
-            await asyncio.get_running_loop().create_unix_connection(lambda: worker, sock=ours)
+            await worker._loop.create_unix_connection(lambda: worker, sock=ours)
+            worker._jobs, _ = await worker._loop.create_unix_connection(asyncio.Protocol, sock=jobs)
         finally:
             # Later than the exit, so that the worker's last words are read first.
             exited.add_done_callback(lambda _: worker._loop.call_later(0.01, worker._on_exit))
@@ -84,7 +89,8 @@ class Worker(asyncio.Protocol):
             timeout, self._stop, "timeout", f"ran past its timeout of {timeout:g} s"
         )
         try:
-            self._send(job)
+            if not self._jobs.is_closing():
+                self._jobs.write(encode(job))
             return await self._done
         except asyncio.CancelledError:
             self.kill()
@@ -169,8 +175,9 @@ class Worker(asyncio.Protocol):
             self._loop.remove_reader(self._pipe)
             os.close(self._pipe)
             self._pipe = None
-        if hasattr(self, "_transport"):
-            self._transport.abort()
+        for name in ("_transport", "_jobs"):
+            if hasattr(self, name):
+                getattr(self, name).abort()
         verdict = self._verdict or {"code": "crashed", "message": _describe_exit(self._exited.result())}
         failure = {"code": verdict["code"], "message": verdict["message"], "frames": self._frames}
         self._finish({"failure": failure, "final": verdict.get("final", False)})

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 from studio.graph.model import Agent, Problem, Trigger
 from studio.scan.readers.base import Found, Reader, argument_line, checked, key_of, unresolved
 from studio.scan.readers.sdk_steps import PACKAGE, RUN_FINISHED, DeclaredStep, read_step
+from studio.scan.readers.sdk_triggers import read_triggers
 from studio.scan.resolver.core import Resolver
 from studio.scan.resolver.functions import summary
 from studio.scan.resolver.scopes import Scope
 from studio.scan.resolver.tracing import Site, trace_module
-from studio.scan.resolver.values import Arguments, Call, Function, Member, Value, leaves, options, text
+from studio.scan.resolver.values import Arguments, Call, Function, Member, Value, options, text
 
 _STEP_DECORATOR = re.compile(rb"@[\w.]+\.step\b")
 # A step's own decorator does not mark it: only an indented one, inside a function that declares steps.
@@ -98,18 +99,8 @@ def _declaration(call: Call) -> Declaration:
         problems.append(Problem("unknown_step", "This agent has no entry step. Give it entry=.", file, line))
     elif text(given) is None:
         problems.append(unresolved("The entry step", file, argument_line(call.node, "entry")))
-    triggers = []
-    for trigger in leaves(arguments.get(None, "triggers", default=())):
-        if not (
-            isinstance(trigger, Call) and trigger.is_to(PACKAGE, "on_event", "on_schedule", "on_webhook")
-        ):
-            problems.append(unresolved("A trigger", file, argument_line(call.node, "triggers")))
-        elif trigger.is_to(PACKAGE, "on_event"):
-            for event in map(text, options(trigger.arguments.get(0, "type"))):
-                if event is None:
-                    problems.append(unresolved("This event's type", trigger.file, trigger.node.lineno))
-                else:
-                    triggers.append(Trigger("event", event, trigger.file, trigger.node.lineno))
+    found = list(read_triggers(call))
+    problems += [each for each in found if isinstance(each, Problem)]
     agent = Agent(
         f"{file}:{name}",
         name,
@@ -120,7 +111,7 @@ def _declaration(call: Call) -> Declaration:
         steps=(),
         transitions=(),
         description=text(arguments.get(None, "description")) or summary(call.scope.module.tree),
-        triggers=tuple(triggers),
+        triggers=tuple(each for each in found if isinstance(each, Trigger)),
         runnable=True,
     )
     return Declaration(agent, tuple(problems))

@@ -49,18 +49,67 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("agent_id"),
     )
     op.create_table(
+        "links",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Integer(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("per_minute", sa.Integer(), nullable=False),
+        sa.Column("minute_began", sa.Double(), nullable=False),
+        sa.Column("used", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"],
+            ["agents.id"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("token"),
+    )
+    op.create_table(
+        "receipts",
+        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("agent_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("trigger_id", sa.Text()),
+        sa.Column("link_id", sa.Text()),
+        sa.Column("run_id", sa.Text()),
+        sa.Column("replay_of", sa.Text()),
+        sa.Column("received_at", sa.Double(), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"],
+            ["agents.id"],
+        ),
+        sa.PrimaryKeyConstraint("seq"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("receipts_by_agent", "receipts", ["agent_id", "seq"])
+    op.create_index("receipts_by_time", "receipts", ["received_at"])
+    op.create_table(
         "triggers",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("agent_id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("timezone", sa.Text()),
+        sa.Column("input", sa.Text(), nullable=False),
+        sa.Column("code_key", sa.Text()),
+        sa.Column("retired", sa.Boolean(), nullable=False),
         sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("next_fire", sa.Double()),
+        sa.Column("secret", sa.Text()),
+        sa.Column("old_secret", sa.Text()),
+        sa.Column("old_secret_until", sa.Double()),
+        sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
             ["agent_id"],
             ["agents.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("triggers_by_next_fire", "triggers", ["next_fire"])
     op.create_index("triggers_by_value", "triggers", ["kind", "value"])
     op.create_table(
         "uploads",
@@ -80,6 +129,17 @@ def upgrade() -> None:
             ["revisions.id"],
         ),
         sa.PrimaryKeyConstraint("agent_id", "revision"),
+    )
+    op.create_table(
+        "link_hooks",
+        sa.Column("link_id", sa.Text(), nullable=False),
+        sa.Column("provider", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"],
+            ["links.id"],
+        ),
+        sa.PrimaryKeyConstraint("link_id", "provider"),
     )
     op.add_column("agents", sa.Column("concurrency", sa.Integer()))
     op.add_column("runs", sa.Column("held", sa.Boolean(), server_default=sa.false(), nullable=False))
