@@ -415,6 +415,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/schedules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A cron line in words, and when it would next fire. */
+        post: operations["preview_schedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions": {
         parameters: {
             query?: never;
@@ -657,10 +674,190 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/triggers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An agent's triggers, both those in its code and those that were added. */
+        get: operations["list_triggers"];
+        put?: never;
+        /** Add a trigger to a deployed agent. A webhook's secret is shown this once. */
+        post: operations["add_trigger"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Pause a trigger, or resume it. What it missed while paused never fires. */
+        put: operations["pause_trigger"];
+        post?: never;
+        /** Remove a trigger that was added. Its receipts stay. */
+        delete: operations["remove_trigger"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/triggers/{id}/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a webhook a new secret, shown this once. */
+        post: operations["rotate_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/receipts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What was delivered to an agent, newest first. */
+        get: operations["list_receipts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/receipts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A receipt with its payload. */
+        get: operations["get_receipt"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/receipts/{id}/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the agent's live revision with a receipt's payload, and give the new receipt. */
+        post: operations["replay_receipt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An agent's App Links. */
+        get: operations["list_links"];
+        put?: never;
+        /** Publish a deployed agent as a page, at an address that cannot be guessed. */
+        post: operations["publish_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/links/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End a link for good, with its results and hooks. Its runs and receipts stay. */
+        delete: operations["revoke_link"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/links/{id}/hooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Turn a hook on with its provider's signing secret, which is never shown again. */
+        put: operations["set_hook_secret"];
+        post?: never;
+        /** Turn a hook off, and forget its secret. */
+        delete: operations["remove_hook_secret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AddTriggerRequest */
+        AddTriggerRequest: {
+            agent: string;
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook";
+            /** @description A cron line, a one-off's time in ISO 8601, an event's type or a webhook's name. */
+            value: string;
+            /**
+             * @description Of a cron line, or of a one-off's time that has no offset.
+             * @default UTC
+             */
+            timezone?: string;
+            /**
+             * @description For the runs of a schedule or a one-off.
+             * @default null
+             */
+            input?: unknown;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** Agent */
         Agent: {
             id: string;
@@ -884,6 +1081,8 @@ export interface components {
             deployed_at: number | null;
             provenance: components["schemas"]["Provenance"];
             concurrency: number | null;
+            triggers: components["schemas"]["TriggerBrief"][];
+            links: string[];
         };
         /** Directive */
         Directive: {
@@ -995,6 +1194,20 @@ export interface components {
             function: string;
             code: string;
         };
+        /** FullReceipt */
+        FullReceipt: {
+            id: string;
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook" | "github" | "stripe" | "slack";
+            label: string;
+            trigger: string | null;
+            link: string | null;
+            run: string | null;
+            run_status: ("queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled") | null;
+            replay_of: string | null;
+            received_at: number;
+            payload: unknown;
+        };
         /** GetMap */
         GetMap: {
             id: string;
@@ -1008,6 +1221,16 @@ export interface components {
              * @default false
              */
             refresh?: boolean;
+        };
+        /** GetReceiptRequest */
+        GetReceiptRequest: {
+            agent: string;
+            id: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** GetRun */
         GetRun: {
@@ -1036,6 +1259,13 @@ export interface components {
             removed_triggers: components["schemas"]["Trigger"][];
             entry_changed: boolean;
         };
+        /** Hook */
+        Hook: {
+            /** @enum {string} */
+            provider: "github" | "stripe" | "slack";
+            path: string;
+            has_secret: boolean;
+        };
         /** ImportSecrets */
         ImportSecrets: {
             /**
@@ -1060,6 +1290,15 @@ export interface components {
             runs: components["schemas"]["Waiting"][];
             unreachable: string[];
         };
+        /** Link */
+        Link: {
+            id: string;
+            title: string;
+            path: string;
+            per_minute: number;
+            hooks: components["schemas"]["Hook"][];
+            created_at: number;
+        };
         /** ListFolders */
         ListFolders: {
             /** @default ~ */
@@ -1067,6 +1306,33 @@ export interface components {
         };
         /** ListKeysRequest */
         ListKeysRequest: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** ListLinksRequest */
+        ListLinksRequest: {
+            agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** ListReceiptsRequest */
+        ListReceiptsRequest: {
+            agent: string;
+            /** @default null */
+            trigger?: string | null;
+            /**
+             * @description The id of the last receipt on the previous page.
+             * @default null
+             */
+            before?: string | null;
+            /** @default 50 */
+            limit?: number;
             /**
              * @description `prod` for the current target, or a target's id.
              * @default prod
@@ -1102,6 +1368,15 @@ export interface components {
             limit?: number;
             /** @default null */
             project?: string | null;
+        };
+        /** ListTriggersRequest */
+        ListTriggersRequest: {
+            agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** ListWaiting */
         ListWaiting: {
@@ -1161,11 +1436,40 @@ export interface components {
             revoked_at: number | null;
             key: string;
         };
+        /** NewTrigger */
+        NewTrigger: {
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook";
+            label: string;
+            paused: boolean;
+            next_fire: number | null;
+            id: string;
+            value: string;
+            timezone: string | null;
+            input: unknown;
+            in_code: boolean;
+            path: string | null;
+            has_secret: boolean;
+            old_secret_until: number | null;
+            created_at: number;
+            secret: string | null;
+        };
         /** Nothing */
         Nothing: Record<string, never>;
         /** OpenProject */
         OpenProject: {
             root: string;
+        };
+        /** PauseTriggerRequest */
+        PauseTriggerRequest: {
+            agent: string;
+            id: string;
+            paused: boolean;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** Plan */
         Plan: {
@@ -1185,6 +1489,19 @@ export interface components {
              * @default false
              */
             system?: boolean;
+        };
+        /** PreviewSchedule */
+        PreviewSchedule: {
+            cron: string;
+            /** @default UTC */
+            timezone?: string;
+            /** @default 5 */
+            count?: number;
+            /**
+             * @description By default, now.
+             * @default null
+             */
+            after?: number | null;
         };
         /** PreviewedSecret */
         PreviewedSecret: {
@@ -1234,10 +1551,74 @@ export interface components {
             repository: string | null;
             source: string;
         };
+        /** PublishLinkRequest */
+        PublishLinkRequest: {
+            agent: string;
+            /**
+             * @description By default, the agent's name.
+             * @default null
+             */
+            title?: string | null;
+            /**
+             * @description How many times a minute its form may be sent, by all visitors together.
+             * @default 30
+             */
+            per_minute?: number;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** Receipt */
+        Receipt: {
+            id: string;
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook" | "github" | "stripe" | "slack";
+            label: string;
+            trigger: string | null;
+            link: string | null;
+            run: string | null;
+            run_status: ("queued" | "running" | "paused" | "completed" | "flagged" | "failed" | "cancelled") | null;
+            replay_of: string | null;
+            received_at: number;
+        };
         /** Refusal */
         Refusal: {
             run: string;
             message: string;
+        };
+        /** RemoveHookSecretRequest */
+        RemoveHookSecretRequest: {
+            agent: string;
+            id: string;
+            /** @enum {string} */
+            provider: "github" | "stripe" | "slack";
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** RemoveTriggerRequest */
+        RemoveTriggerRequest: {
+            agent: string;
+            id: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** ReplayReceiptRequest */
+        ReplayReceiptRequest: {
+            agent: string;
+            id: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** Revision */
         Revision: {
@@ -1256,9 +1637,34 @@ export interface components {
              */
             target?: string;
         };
+        /** RevokeLinkRequest */
+        RevokeLinkRequest: {
+            agent: string;
+            id: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** RollBackRequest */
         RollBackRequest: {
             agent: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** RotateSecretRequest */
+        RotateSecretRequest: {
+            agent: string;
+            id: string;
+            /**
+             * @description For how many seconds the old secret goes on working.
+             * @default 86400
+             */
+            overlap?: number;
             /**
              * @description `prod` for the current target, or a target's id.
              * @default prod
@@ -1321,6 +1727,11 @@ export interface components {
             ended_at: number | null;
             target: string;
         };
+        /** SchedulePreview */
+        SchedulePreview: {
+            label: string;
+            fires: number[];
+        };
         /** Secret */
         Secret: {
             name: string;
@@ -1381,6 +1792,19 @@ export interface components {
             label: string;
             available: boolean;
             reason: string | null;
+        };
+        /** SetHookSecretRequest */
+        SetHookSecretRequest: {
+            agent: string;
+            id: string;
+            /** @enum {string} */
+            provider: "github" | "stripe" | "slack";
+            secret: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** SetSecret */
         SetSecret: {
@@ -1541,11 +1965,38 @@ export interface components {
         };
         /** Trigger */
         Trigger: {
-            /** @constant */
-            kind: "event";
+            /** @enum {string} */
+            kind: "event" | "schedule" | "webhook";
             value: string;
             file: string;
             line: number;
+            /** @default null */
+            timezone: string | null;
+        };
+        /** TriggerBrief */
+        TriggerBrief: {
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook";
+            label: string;
+            paused: boolean;
+            next_fire: number | null;
+        };
+        /** TriggerInfo */
+        TriggerInfo: {
+            /** @enum {string} */
+            kind: "schedule" | "once" | "event" | "webhook";
+            label: string;
+            paused: boolean;
+            next_fire: number | null;
+            id: string;
+            value: string;
+            timezone: string | null;
+            input: unknown;
+            in_code: boolean;
+            path: string | null;
+            has_secret: boolean;
+            old_secret_until: number | null;
+            created_at: number;
         };
         /** UndeployRequest */
         UndeployRequest: {
@@ -2596,6 +3047,50 @@ export interface operations {
             };
         };
     };
+    preview_schedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    cron: string;
+                    /** @default UTC */
+                    timezone?: string;
+                    /** @default 5 */
+                    count?: number;
+                    /**
+                     * @description By default, now.
+                     * @default null
+                     */
+                    after?: number | null;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SchedulePreview"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     start_session: {
         parameters: {
             query?: never;
@@ -3232,6 +3727,523 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_triggers: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerInfo"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /** @enum {string} */
+                    kind: "schedule" | "once" | "event" | "webhook";
+                    /** @description A cron line, a one-off's time in ISO 8601, an event's type or a webhook's name. */
+                    value: string;
+                    /**
+                     * @description Of a cron line, or of a one-off's time that has no offset.
+                     * @default UTC
+                     */
+                    timezone?: string;
+                    /**
+                     * @description For the runs of a schedule or a one-off.
+                     * @default null
+                     */
+                    input?: unknown;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewTrigger"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    pause_trigger: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    paused: boolean;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TriggerInfo"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    remove_trigger: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rotate_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /**
+                     * @description For how many seconds the old secret goes on working.
+                     * @default 86400
+                     */
+                    overlap?: number;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewTrigger"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_receipts: {
+        parameters: {
+            query: {
+                agent: string;
+                trigger?: string | null;
+                before?: string | null;
+                limit?: number;
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_receipt: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FullReceipt"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    replay_receipt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_links: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    publish_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /**
+                     * @description By default, the agent's name.
+                     * @default null
+                     */
+                    title?: string | null;
+                    /**
+                     * @description How many times a minute its form may be sent, by all visitors together.
+                     * @default 30
+                     */
+                    per_minute?: number;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    revoke_link: {
+        parameters: {
+            query: {
+                agent: string;
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_hook_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /** @enum {string} */
+                    provider: "github" | "stripe" | "slack";
+                    secret: string;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    remove_hook_secret: {
+        parameters: {
+            query: {
+                agent: string;
+                provider: "github" | "stripe" | "slack";
+                target?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
                 };
             };
             /** @description A refusal */

@@ -1,0 +1,1 @@
+"""App Links: an agent published as a page, with hooks for GitHub, Stripe and Slack."""

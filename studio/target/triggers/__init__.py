@@ -1,0 +1,1 @@
+"""What starts deployed agents by itself: schedules, events and webhooks, and the receipts that they leave."""
