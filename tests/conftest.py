@@ -2,7 +2,25 @@ import re
 
 import pytest
 
+from tests import harness
 from tests.harness import Studio, write_agent
+
+collect_ignore = ["cluster"]  # `make test-real` names it.
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run each Studio on a throwaway PostgreSQL.")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def database_server(request):
+    if not request.config.getoption("--postgres", False):
+        yield
+        return
+    from tests.postgres import Postgres
+
+    with Postgres() as harness.postgres:
+        yield
 
 
 @pytest.fixture(scope="module")

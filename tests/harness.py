@@ -18,6 +18,8 @@ from pydantic import BaseModel
 from studio.sdk import *
 """
 _PASSED_ON = ("UV_", "PIP_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "XDG_CONFIG_")
+postgres = None
+"""With --postgres, the server on which each scratch folder has a database, in place of SQLite."""
 
 
 def wait_for(condition, what="the condition", timeout=30):
@@ -55,6 +57,7 @@ def environment(scratch, **more):
         "LANG": "C.UTF-8",
         "STUDIO_HOME": str(scratch / "home"),
         "STUDIO_TOKEN": TOKEN,
+        **({"STUDIO_DATABASE_URL": postgres.database_for(scratch)} if postgres else {}),
         **more,
     }
 

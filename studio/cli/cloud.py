@@ -1,5 +1,6 @@
 """`studio cloud`: commands for the server itself."""
 
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,10 +12,17 @@ from studio.home import Home
 from studio.server.instance import HOST, listen
 
 if TYPE_CHECKING:
+    from studio.runtime.store.database import Database
     from studio.target.keys import Keys
 
 T = TypeVar("T")
 DEFAULT_PORT = 4848
+
+database_option = click.option(
+    "--database",
+    metavar="URL",
+    help="A PostgreSQL database, in place of SQLite in the home. STUDIO_DATABASE_URL hides it from ps.",
+)
 
 
 @click.group()
@@ -27,15 +35,21 @@ def cloud() -> None:
 @click.option(
     "--host", default=HOST, show_default=True, help="The address to listen on. Put TLS in front of it."
 )
-def serve(port: int, host: str) -> None:
+@database_option
+def serve(port: int, host: str, database: str | None) -> None:
     """Serve deployed agents until SIGTERM."""
     import uvloop
 
     with listen(port, host=host) as listener:
+        from studio.runtime.vault import KEY_VARIABLE
         from studio.server.cloud import serve_cloud
 
+        home, database = cloud_home(), _chosen(database)
+        if database and not os.environ.get(KEY_VARIABLE):
+            note = f"{KEY_VARIABLE} is not set, so the key is {home.path / 'secret.key'}."
+            say(f"{note} Every server on this database needs the same one.", err=True, fg="yellow")
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        uvloop.run(serve_cloud(cloud_home(), listener, lambda: say(f"Agent Studio cloud: {url}")))
+        uvloop.run(serve_cloud(home, database, listener, lambda: say(f"Agent Studio cloud: {url}")))
 
 
 @cloud.group()
@@ -46,10 +60,11 @@ def key() -> None:
 @key.command()
 @click.argument("name", default="unnamed")
 @click.option("--scope", type=click.Choice(["deploy", "run"]), default="deploy", show_default=True)
+@database_option
 @json_option
-def create(name: str, scope: Any, as_json: bool) -> None:
+def create(name: str, scope: Any, database: str | None, as_json: bool) -> None:
     """Print a new key, this once. A deploy key can run any code here; a run key only starts runs."""
-    made = _with_keys(lambda keys: keys.create(name, scope))
+    made = _with_keys(database, lambda keys: keys.create(name, scope))
     if as_json:
         print_json(asdict(made))
     else:
@@ -58,21 +73,23 @@ def create(name: str, scope: Any, as_json: bool) -> None:
 
 
 @key.command("list")
+@database_option
 @json_option
-def list_keys(as_json: bool) -> None:
+def list_keys(database: str | None, as_json: bool) -> None:
     """List the keys, without their values."""
 
     async def read(keys: "Keys") -> list[dict[str, Any]]:
         return [asdict(each) for each in keys.all()]
 
-    print_keys(_with_keys(read), as_json)
+    print_keys(_with_keys(database, read), as_json)
 
 
 @key.command()
 @click.argument("key_id")
-def revoke(key_id: str) -> None:
+@database_option
+def revoke(key_id: str, database: str | None) -> None:
     """Revoke a key, at once."""
-    _with_keys(lambda keys: keys.revoke(key_id))
+    _with_keys(database, lambda keys: keys.revoke(key_id))
     say(f"Revoked {key_id}.")
 
 
@@ -90,15 +107,28 @@ def cloud_home() -> Home:
     return Home.at(Home.from_environment().path / "cloud")
 
 
-def _with_keys(work: Callable[["Keys"], Awaitable[T]]) -> T:
-    import asyncio
-
-    from studio.runtime.store.database import Database
-    from studio.target.keys import Keys
+def open_database(home: Home, url: str | None = None) -> "Database":
+    """A target's: at `url`, at STUDIO_DATABASE_URL, or in the home. Call it on the loop that will use it."""
+    from studio.runtime.store import opening
     from studio.target.target import DATABASE_FILE
 
+    return opening.open_database(home, DATABASE_FILE, _chosen(url))
+
+
+def _chosen(url: str | None) -> str | None:
+    from studio.runtime.store.opening import url_from_environment
+
+    inherited = url_from_environment()
+    return url or inherited
+
+
+def _with_keys(url: str | None, work: Callable[["Keys"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from studio.target.keys import Keys
+
     async def run() -> T:
-        database = Database(cloud_home().path / DATABASE_FILE)
+        database = open_database(cloud_home(), url)
         try:
             return await work(Keys(database))
         finally:

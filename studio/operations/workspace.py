@@ -17,7 +17,7 @@ from studio.runtime.programs import Listener, Source
 from studio.runtime.projects import Projects
 from studio.runtime.records import Project
 from studio.runtime.runtime import Runtime
-from studio.runtime.store.database import Database
+from studio.runtime.store.opening import open_database, url_from_environment
 from studio.scan.live import LiveMap
 from studio.terminal.sessions import Sessions
 
@@ -40,7 +40,7 @@ class Workspace:
         self.on_map: Callable[[str], None] = lambda project_id: None
         self.home = home
         self._resident = resident
-        self._database = Database(home.path / "studio.db")
+        self._database = open_database(home, "studio.db", url_from_environment())
         self._maps: dict[Project, LiveMap] = {}
         self.projects = Projects(self._database)
         self.sessions = Sessions(lambda: self.on_state())

@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from studio.capabilities import CAPABILITIES
@@ -17,6 +18,7 @@ from studio.runtime.programs import Directory
 from studio.runtime.reader import Reader
 from studio.runtime.signals import Signals
 from studio.runtime.starter import Starter
+from studio.runtime.store.outage import outlasting
 from studio.runtime.vault import digest
 from studio.runtime.workers.output import Output
 from studio.runtime.workers.pool import Lease
@@ -38,6 +40,7 @@ class Services:
 class AttemptHost:
     def __init__(self, services: Services, project_id: str, cursor: Cursor, lease: Lease) -> None:
         self.output = Output()
+        self.has_asked = False
         self._services = services
         self._project_id = project_id
         self._cursor = cursor
@@ -50,6 +53,7 @@ class AttemptHost:
         self._services.ledger.changes.publish(self._cursor.run_id)
 
     def on_request(self, request: Message, reply: Callable[[Message], None]) -> None:
+        self.has_asked = True
         task = asyncio.create_task(self._serve(request, reply))
         self._requests.add(task)
         task.add_done_callback(self._requests.discard)
@@ -68,7 +72,8 @@ class AttemptHost:
         try:
             with self._lease.waiting():
                 if request["op"] == "fetch":
-                    reply({"result": await self._services.reader.for_step(self._cursor, request["what"])})
+                    fetch = partial(self._services.reader.for_step, self._cursor, request["what"])
+                    reply({"result": await outlasting(fetch)})
                 else:
                     reply({"result": await self._call(request["capability"], request["arguments"])})
         except StudioError as error:
@@ -90,7 +95,7 @@ class AttemptHost:
         if known := await ledger.write(lambda page: journal.begin(page, cursor, key, capability, arguments)):
             return ledger.vault.open(known)
         try:
-            answer = await CAPABILITIES[capability](self, key, **arguments)
+            answer = await outlasting(lambda: CAPABILITIES[capability](self, key, **arguments))
         except StudioError as error:
             refusal = {"error": {"code": error.code, "message": error.message}}
             await ledger.write(lambda page: journal.end(page, cursor, key, refusal, reusable=False))
@@ -105,7 +110,7 @@ class AttemptHost:
         return await self._services.starter.start_child(source, input, self._cursor, key)
 
     async def child_result(self, run_id: str, timeout: float | None) -> dict[str, Any] | None:
-        result = asyncio.create_task(self._services.reader.result_when_ended(run_id))
+        result = asyncio.create_task(outlasting(lambda: self._services.reader.result_when_ended(run_id)))
         try:
             either: list[asyncio.Future[Any]] = [result, self._is_over]
             await asyncio.wait(either, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)

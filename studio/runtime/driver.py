@@ -4,21 +4,24 @@ import asyncio
 import contextlib
 import logging
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.runtime import run_folders
 from studio.runtime.attempt_host import AttemptHost, Services
 from studio.runtime.decisions import Finish, decide
 from studio.runtime.failures import LoadError, SupersededError
+from studio.runtime.heartbeats import DEAD_AFTER
 from studio.runtime.ledger import attempts, lifecycle, pauses
 from studio.runtime.ledger.attempts import Cursor, Ending
 from studio.runtime.ledger.book import RUN, Page
-from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.programs import Programs, pin_of
-from studio.runtime.records import ACTIVE, Failure, RunStatus, Wait
+from studio.runtime.records import Failure, RunStatus, Wait
+from studio.runtime.run_folders import RunFolder
+from studio.runtime.store.outage import OutageError, outlasting
+from studio.runtime.travelling_folder import TravellingFolder
 from studio.runtime.workers.pool import Program
 from studio.worker.protocol import Definition
 
@@ -26,52 +29,75 @@ logger = logging.getLogger(__name__)
 
 
 class Driver:
-    def __init__(self, services: Services, programs: Programs, folders: Path) -> None:
+    def __init__(self, services: Services, programs: Programs, folders: Path, scratch: Path) -> None:
         self._services = services
         self._ledger = services.ledger
+        self._server = services.ledger.database.server
         self._programs = programs
         self._folders = folders
-        self._segments: dict[tuple[str, int], asyncio.Task[None]] = {}
-        self._is_closing = False
+        self._scratch = scratch
+        self._segments: dict[str, tuple[int, asyncio.Task[None]]] = {}
+        self._closing = asyncio.Event()
         self._ledger.changes.subscribers.append(self._stop_if_cancelled)
 
     def drive(self, run_id: str, segment: int) -> asyncio.Task[None]:
-        key = run_id, segment
-        if key not in self._segments:
-            self._segments[key] = asyncio.create_task(self._guarded(run_id, segment))
-            self._segments[key].add_done_callback(lambda _: self._segments.pop(key))
-        return self._segments[key]
+        last, task = self._segments.get(run_id, (-1, None))
+        if task and last >= segment:
+            return task
+        self.drop(run_id)
+        entry = self._segments[run_id] = segment, asyncio.create_task(self._guarded(run_id, segment, task))
+        entry[1].add_done_callback(
+            lambda _: self._segments.get(run_id) is entry and self._segments.pop(run_id)
+        )
+        return entry[1]
+
+    def drop(self, run_id: str) -> None:
+        """Stop driving a run, which kills its worker."""
+        if run_id in self._segments:
+            self._segments[run_id][1].cancel()
+
+    def driven(self) -> dict[str, int]:
+        return {run_id: segment for run_id, (segment, _) in self._segments.items()}
+
+    @property
+    def is_closing(self) -> bool:
+        return self._closing.is_set()
+
+    def load(self) -> int:
+        return len(self._segments)
 
     def linger(self) -> float:
         """With many runs in flight, each waits its turn for a worker anyway, so commits may be larger."""
         return min(len(self._segments) // 16, 12) / 1000
 
     def is_driving(self, run_id: str) -> bool:
-        return any(driven == run_id for driven, _ in self._segments)
+        return run_id in self._segments
 
     async def drain(self) -> None:
         """Wait until no run is being driven."""
         while self._segments:
-            await asyncio.wait(self._segments.values())
+            await asyncio.wait([task for _, task in self._segments.values()])
 
     async def close(self, patience: float) -> None:
         """Let attempts under way commit, for a while. The next executor takes over what is left."""
-        self._is_closing = True
+        self._closing.set()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self.drain(), patience)
-        for task in self._segments.values():
-            task.cancel()
+        for run_id in self._segments:
+            self.drop(run_id)
         await self.drain()
 
     def _stop_if_cancelled(self, run_id: str, status: RunStatus | None) -> None:
         if status == "cancelled":
-            for (driven, _), task in self._segments.items():
-                if driven == run_id:
-                    task.cancel()
+            self.drop(run_id)
 
-    async def _guarded(self, run_id: str, segment: int) -> None:
+    async def _guarded(self, run_id: str, segment: int, earlier: asyncio.Task[None] | None) -> None:
+        if earlier:
+            await asyncio.wait([earlier])
         try:
             await self._segment(run_id, segment)
+        except OutageError:  # No fault of the run's. `Takeover` picks it up.
+            return
         except SupersededError:
             return
         except StudioError as error:
@@ -83,39 +109,64 @@ class Driver:
             await self._ledger.write(lambda page: _fail_segment(page, run_id, segment, failure))
 
     async def _segment(self, run_id: str, segment: int) -> None:
-        [run] = self._ledger.database.rows(RUN, {"run": run_id})
-        if self._is_closing or (run.status, run.segment) != ("queued", segment):
-            return
-        program, definition = await self._programs.load(pin_of(run))
+        async def load() -> tuple[str, Program, Definition]:
+            [run] = self._ledger.database.rows(RUN, {"run": run_id})
+            if self._closing.is_set() or (run.status, run.segment) != ("queued", segment):
+                raise SupersededError
+            return run.project_id, *await self._programs.load(pin_of(run))
+
+        project_id, program, definition = await outlasting(load)
+        held_at = time.time()
         then: Cursor | Wait | Finish
         then = cursor = await self._ledger.write(
             lambda page: attempts.claim(page, run_id, segment, definition["entry"])
         )
-        folder = self._folders / run_id
+        folder = self._folder(cursor, program)
         try:
-            await off_loop_unless(program.checkout.is_small, run_folders.prepare, folder, program.checkout)
+            await folder.open(is_new=cursor.position == 0)
             while isinstance(then, Cursor):
                 cursor = then
                 if (delay := cursor.started_at - time.time()) > 0:
-                    await asyncio.sleep(delay)
-                if self._is_closing:
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(self._closing.wait(), delay)
+                if self._closing.is_set():
                     await self._ledger.write(partial(_release, cursor=cursor))
                     return
-                ending, then = await self._attempt(run.project_id, program, definition, cursor, folder)
+                ending, then = await self._attempt(
+                    project_id, program, definition, cursor, folder.path, held_at
+                )
+                if not isinstance(then, Finish) and (files := await folder.changes()):
+                    ending = replace(ending, files=files)
                 if isinstance(then, Cursor):
+                    held_at = time.time()
                     await self._advance(cursor, ending, then)
         finally:
-            has_ended = isinstance(then, Finish) or self._services.reader.status(run_id) == "cancelled"
-            await off_loop_unless(
-                program.checkout.is_small, run_folders.tidy, folder, program.checkout, has_ended
-            )
+            await folder.close(has_ended=isinstance(then, Finish) or self._is_cancelled(run_id))
         if isinstance(then, Wait):
             await self._pause(program, cursor, ending, then)
         else:
             await self._finish(cursor, ending, then)
 
+    def _folder(self, cursor: Cursor, program: Program) -> RunFolder:
+        kept = self._folders / cursor.run_id
+        if not self._server:
+            return RunFolder(kept, program.checkout)
+        private = self._scratch / f"{cursor.run_id}-{cursor.segment}"
+        return TravellingFolder(kept, program.checkout, self._ledger, private)
+
+    def _is_cancelled(self, run_id: str) -> bool:
+        with contextlib.suppress(OutageError):
+            return self._services.reader.status(run_id) == "cancelled"
+        return False
+
     async def _attempt(
-        self, project_id: str, program: Program, definition: Definition, cursor: Cursor, folder: Path
+        self,
+        project_id: str,
+        program: Program,
+        definition: Definition,
+        cursor: Cursor,
+        folder: Path,
+        held_at: float,
     ) -> tuple[Ending, Cursor | Wait | Finish]:
         step = definition["steps"][cursor.step]
         key = f"{cursor.run_id}:{cursor.visit}"
@@ -129,6 +180,10 @@ class Driver:
         async with self._programs.pool.lease(program) as lease:
             if step["max_attempts"] == 1:
                 await self._ledger.write(lambda page: attempts.mark_dispatched(page, cursor))
+            # After so long, as after a freeze, another server may have the run, and have done this very step.
+            while self._server and time.time() - held_at > DEAD_AFTER / 2:
+                held_at = time.time()
+                await self._ledger.write(lambda page: attempts.hold(page, cursor))
             host = AttemptHost(self._services, project_id, cursor, lease)
             started_at = time.time()
             with self._services.reader.showing(cursor, host.output):
@@ -139,6 +194,9 @@ class Driver:
                     await host.finish()
                 finally:
                     host.abort()
+        is_late = result.get("failure", {}).get("code") == "timeout"
+        if is_late and host.has_asked and self._server and self._server.was_away(time.time() - started_at):
+            raise OutageError  # The step was waiting for the database.
         return decide(definition, cursor, result, started_at, host.output.lines(self._ledger.vault))
 
     async def _advance(self, cursor: Cursor, ending: Ending, then: Cursor) -> None:
@@ -169,10 +227,11 @@ class Driver:
 def _release(page: Page, cursor: Cursor) -> None:
     """The open attempt never started, so it need not count as interrupted."""
     attempts.hold(page, cursor)
-    page.set_status(cursor.run_id, "queued")
+    lifecycle.requeue(page, page.run(cursor.run_id))
 
 
 def _fail_segment(page: Page, run_id: str, segment: int, failure: Failure) -> None:
     run = page.run(run_id)
-    if run.status in ACTIVE and run.segment == segment:
+    is_ours = run.status == "queued" or (run.status, run.owner) == ("running", page.executor)
+    if is_ours and run.segment == segment:
         lifecycle.fail(page, run, failure)

@@ -1,9 +1,8 @@
 """Each process that drives runs is an executor. It is alive for as long as it holds the lock in its folder.
 
-A heartbeat would not do here: a laptop's sleep would expire it.
+A heartbeat would not do here: a laptop's sleep would expire it. Only a cluster has those too.
 """
 
-import secrets
 import shutil
 from collections.abc import Iterable
 
@@ -11,8 +10,8 @@ from studio.home import Home, try_lock
 
 
 class Executor:
-    def __init__(self, home: Home) -> None:
-        self.id = secrets.token_hex(8)
+    def __init__(self, home: Home, id: str) -> None:
+        self.id = id
         self._all = home.folder("executors")
         self.folder = self._all / self.id
         # Locked before it has its name, so that no one ever sees it unlocked.

@@ -8,9 +8,28 @@ import os
 import shutil
 from pathlib import Path
 
+from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.revisions import Checkout
 
 _UNCHANGED_NS = 946_684_800 * 10**9  # The time that each copy is given.
+
+
+class RunFolder:
+    """One that stays where it is, since every executor of a SQLite database is on one machine."""
+
+    def __init__(self, path: Path, checkout: Checkout) -> None:
+        self.path = path
+        self.checkout = checkout
+
+    async def open(self, is_new: bool) -> None:
+        await off_loop_unless(self.checkout.is_small, prepare, self.path, self.checkout)
+
+    async def changes(self) -> bytes | None:
+        """What to store with the attempt that has just ended."""
+        return None
+
+    async def close(self, has_ended: bool) -> None:
+        await off_loop_unless(self.checkout.is_small, tidy, self.path, self.checkout, has_ended)
 
 
 def prepare(folder: Path, checkout: Checkout) -> None:

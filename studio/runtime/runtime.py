@@ -2,14 +2,13 @@
 
 import asyncio
 import contextlib
-import itertools
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from studio.errors import ConflictError
+from studio.errors import ConflictError, InvalidError
 from studio.home import Home
 from studio.runtime import sdk_copy
 from studio.runtime.attempt_host import Services
@@ -19,7 +18,8 @@ from studio.runtime.dispatch import DirectDispatcher
 from studio.runtime.driver import Driver
 from studio.runtime.environments import Environments
 from studio.runtime.executors import Executor
-from studio.runtime.ledger import lifecycle, pauses, recovery
+from studio.runtime.heartbeats import Heartbeats
+from studio.runtime.ledger import lifecycle, pauses, places, recovery
 from studio.runtime.ledger.book import LAST_CHANGE, STOPPED_SINCE, Ledger, Page
 from studio.runtime.programs import Directory, Programs, Startable
 from studio.runtime.reader import Reader
@@ -29,12 +29,15 @@ from studio.runtime.secret_store import SecretStore
 from studio.runtime.signals import Signals
 from studio.runtime.starter import Starter
 from studio.runtime.store.database import Database
+from studio.runtime.store.outage import OutageError
+from studio.runtime.takeover import Takeover
 from studio.runtime.vault import Vault
 from studio.runtime.workers.pool import Pool
 
 TICK_SECONDS = 0.25
-TICKS_PER_TAKEOVER = 8
-TICKS_PER_PRUNING = 2_400
+TAKEOVER_SECONDS = 2
+PRUNING_SECONDS = 600
+MAX_CONCURRENCY = 10_000
 CLOSING_PATIENCE = 2
 logger = logging.getLogger(__name__)
 
@@ -56,9 +59,12 @@ class Runtime:
             return self.driver.drive(run_id, segment)
 
         self._directory = directory
-        self._executor = executor = Executor(home)
-        self._dbos = DbosDispatcher(database.engine, executor.id, drive) if resident else None
-        self._clock: asyncio.Task[None] | None = None
+        self._executor = executor = Executor(home, database.executor)
+        self._dbos = DbosDispatcher(database, drive, lambda: self.driver.load()) if resident else None
+        self._heartbeats = Heartbeats(database, database.server) if database.server else None
+        self._clocks: list[asyncio.Task[None]] = []
+        self._heard: int | None = None
+        self.is_draining = False
         self._pool = Pool(partial(sdk_copy.import_root, home))
         self.vault = Vault(home)
         self.changes = Changes()
@@ -73,11 +79,20 @@ class Runtime:
         self.starter = Starter(self.ledger, self.programs)
         self.signals = Signals(self.ledger, self.programs)
         services = Services(self.ledger, self.reader, self.starter, self.signals, directory)
-        self.driver: Driver = Driver(services, self.programs, home.folder("runs"))
+        self.driver: Driver = Driver(services, self.programs, home.folder("runs"), executor.folder)
         database.linger = self.driver.linger
 
     def start_clock(self) -> None:
-        self._clock = asyncio.create_task(self._tick())
+        chores: list[tuple[Callable[[], Awaitable[None]], float]] = [
+            (self._tick, TICK_SECONDS),
+            (self._prune, 0),
+        ]
+        if self._heartbeats:
+            chores.append((self._heartbeats.beat, TICK_SECONDS))
+        if self._dbos:
+            takeover = Takeover(self.ledger, self.driver, self._dbos, self._executor, self._heartbeats)
+            chores.append((takeover.look, TAKEOVER_SECONDS))
+        self._clocks = [asyncio.create_task(_repeat(*chore)) for chore in chores]
 
     async def warm_up(self) -> None:
         """Do now what the first run would otherwise wait for."""
@@ -137,12 +152,24 @@ class Runtime:
         while self.ledger.database.rows(pauses.EXPIRED, {"now": time.time()}):
             await self.ledger.write(pauses.expire)
 
-    async def close(self, patience: float = CLOSING_PATIENCE) -> None:
-        if self._clock:
-            self._clock.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await self._clock
+    async def set_concurrency(self, agent_id: int, limit: int | None) -> None:
+        """At most `limit` of the agent's runs go at once, across all servers. None lifts the limit."""
+        if limit is not None and not 1 <= limit <= MAX_CONCURRENCY:
+            raise InvalidError("invalid_request", f"A concurrency limit is from 1 to {MAX_CONCURRENCY:,}.")
+        await self.ledger.write(lambda page: places.set_limit(page, agent_id, limit))
+
+    async def drain(self, patience: float) -> None:
+        """Begin no more steps. Those under way have `patience` seconds to commit."""
+        self.is_draining = True
+        if self._dbos and self._heartbeats:  # Or it would dequeue the runs that it hands on.
+            await self._dbos.close()
         await self.driver.close(patience if self._dbos else 0)
+
+    async def close(self, patience: float = CLOSING_PATIENCE) -> None:
+        await self.drain(patience)
+        for clock in self._clocks:
+            clock.cancel()
+        await asyncio.gather(*self._clocks, return_exceptions=True)
         await self.environments.close()
         await self._pool.close()
         if self._dbos:
@@ -150,18 +177,13 @@ class Runtime:
         self._executor.close()
 
     async def _tick(self) -> None:
-        heard = None
-        for tick in itertools.count():
-            try:
-                await self.expire_pauses()
-                heard = self._hear_others(heard)
-                if self._dbos and tick % TICKS_PER_TAKEOVER == 0:
-                    await self._take_over(self._dbos)
-                if tick % TICKS_PER_PRUNING == TICKS_PER_PRUNING - 1:
-                    await self.ledger.write(pauses.forget_old_signals)
-            except Exception:
-                logger.exception("The runtime's upkeep failed, and will be tried again")
-            await asyncio.sleep(TICK_SECONDS)
+        self._heard = self._hear_others(self._heard)
+        self.secrets.catch_up()
+        await self.expire_pauses()
+
+    async def _prune(self) -> None:
+        await asyncio.sleep(PRUNING_SECONDS)
+        await self.ledger.write(pauses.forget_old_signals)
 
     def _hear_others(self, since: int | None) -> int:
         """Another process may have cancelled a run that we drive, or ended one that we wait for."""
@@ -175,9 +197,12 @@ class Runtime:
                 self.changes.publish(run.id, run.status)
         return int(last)
 
-    async def _take_over(self, dbos: DbosDispatcher) -> None:
-        owners = [row.owner for row in self.ledger.database.rows(recovery.OWNERS)]
-        for dead in self._executor.dead(owners):
-            await self.ledger.write(partial(recovery.take_over, executor=dead))
-            await dbos.recover([dead])
-            await asyncio.to_thread(self._executor.bury, dead)
+
+async def _repeat(work: Callable[[], Awaitable[None]], pause: float) -> None:
+    while True:
+        try:
+            with contextlib.suppress(OutageError):
+                await work()
+        except Exception:
+            logger.exception("The runtime's upkeep failed, and will be tried again")
+        await asyncio.sleep(pause)

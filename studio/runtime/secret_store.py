@@ -14,19 +14,33 @@ from studio.runtime.store.tables import secrets
 from studio.runtime.vault import Vault
 
 _OF_AGENT = sa.select(secrets).where(secrets.c.agent_id == sa.bindparam("agent")).order_by(secrets.c.name)
+_EDITION = sa.select(sa.func.count(), sa.func.sum(secrets.c.updated_at))
 
 
 class SecretStore:
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database = database
         self._vault = vault
+        self._edition: object = None
         self._mask_all()
+
+    def catch_up(self) -> None:
+        """Mask what was saved through other servers."""
+        if self._database.server and (edition := self._database.rows(_EDITION)) != self._edition:
+            self._vault.forget(self._values(masked=False) - self._values(masked=True))
+            self._mask_all()
+            self._edition = edition
 
     def _mask_all(self) -> None:
         """Every agent's secrets are masked in every run, since agents pass data to each other."""
-        for row in self._database.rows(sa.select(secrets.c.value).where(secrets.c.masked)):
+        self._vault.learn(self._values(masked=True))
+
+    def _values(self, *, masked: bool) -> set[str]:
+        values = set()
+        for row in self._database.rows(sa.select(secrets.c.value).where(secrets.c.masked == masked)):
             with contextlib.suppress(UnavailableError):  # Only the agent that needs it is held up.
-                self._vault.learn([self._vault.decrypt(row.value)])
+                values.add(self._vault.decrypt(row.value))
+        return values
 
     def names(self, agent_id: int) -> list[Secret]:
         return [
@@ -36,6 +50,7 @@ class SecretStore:
 
     def values(self, agent_id: int) -> dict[str, str]:
         """For a worker's environment, and nothing else."""
+        self.catch_up()
         values = {}
         for row in self._database.rows(_OF_AGENT, {"agent": agent_id}):
             try:

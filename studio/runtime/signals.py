@@ -15,6 +15,7 @@ from studio.runtime.programs import Programs, pin_of
 from studio.runtime.projects import FAMILY
 from studio.runtime.records import Delivery, Refusal
 from studio.runtime.store.database import Row
+from studio.runtime.store.outage import OutageError
 from studio.runtime.vault import digest
 from studio.sdk import RUN_FINISHED
 
@@ -68,5 +69,7 @@ class Signals:
         try:
             program, _ = await self.programs.load(pin)
             return await self.programs.refusal(program, step, payload)
+        except OutageError:
+            raise
         except StudioError as error:
             return error.message

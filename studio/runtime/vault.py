@@ -24,6 +24,7 @@ from studio.home import Home
 from studio.runtime.records import Failure, Frame, LogLine, Wait
 from studio.runtime.secret_rules import is_maskable
 
+KEY_VARIABLE = "STUDIO_SECRET_KEY"
 MASK = "••••••••"
 _SEALED = "!"
 _NONCE_BYTES = 12
@@ -36,20 +37,26 @@ _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 class Vault:
     def __init__(self, home: Home) -> None:
-        phrase = os.environ.get("STUDIO_SECRET_KEY") or home.keep("secret.key", secrets.token_urlsafe)
+        phrase = os.environ.get(KEY_VARIABLE) or home.keep("secret.key", secrets.token_urlsafe)
         self._cipher = AESGCM(hmac.digest(phrase.encode(), b"encrypt", "sha256"))
+        self.key_check = hmac.digest(phrase.encode(), b"check", "sha256").hex()
         # Each way of writing a secret, and that same text as it looks inside JSON. A replaced or deleted
         # value stays, since a run may still hold it.
         self._forms: dict[str, str] = {}
 
     def encrypt(self, text: str) -> str:
-        nonce = os.urandom(_NONCE_BYTES)
-        return base64.b64encode(nonce + self._cipher.encrypt(nonce, text.encode(), None)).decode()
+        return base64.b64encode(self.encrypt_bytes(text.encode())).decode()
 
     def decrypt(self, token: str) -> str:
-        data = base64.b64decode(token)
+        return self.decrypt_bytes(base64.b64decode(token)).decode()
+
+    def encrypt_bytes(self, data: bytes) -> bytes:
+        nonce = os.urandom(_NONCE_BYTES)
+        return nonce + self._cipher.encrypt(nonce, data, None)
+
+    def decrypt_bytes(self, data: bytes) -> bytes:
         try:
-            return self._cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None).decode()
+            return self._cipher.decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None)
         except InvalidTag:
             message = "It was encrypted with another key. Restore secret.key in the Studio's home."
             raise UnavailableError("wrong_key", message) from None

@@ -1,11 +1,13 @@
 """A target's parts, put together."""
 
-from studio.errors import NotFoundError
+from studio.errors import ConflictError, NotFoundError
 from studio.home import Home
 from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.programs import Listener
 from studio.runtime.runtime import Runtime
 from studio.runtime.store.database import Database
+from studio.runtime.store.opening import open_database
+from studio.runtime.vault import KEY_VARIABLE, Vault
 from studio.target.deployments import Deployments
 from studio.target.keys import Keys
 from studio.target.links.store import Links
@@ -19,8 +21,9 @@ DATABASE_FILE = "target.db"
 class Target:
     """One that is not resident serves a single command: it fires no schedule, and takes over no run."""
 
-    def __init__(self, home: Home, *, resident: bool) -> None:
-        self.database = Database(home.path / DATABASE_FILE)
+    def __init__(self, home: Home, *, resident: bool, url: str | None = None) -> None:
+        self.database = open_database(home, DATABASE_FILE, url)
+        _require_own_key(self.database, home)
         self.runtime = Runtime(home, self.database, self, lambda: None, resident=resident, target="prod")
         self.keys = Keys(self.database)
         self.deployments = Deployments(self.database)
@@ -50,3 +53,13 @@ class Target:
 
     async def listeners(self, project_id: str, event_type: str) -> list[Listener]:
         return self.triggers.listeners(event_type)
+
+
+def _require_own_key(database: Database, home: Home) -> None:
+    """With another, this server would fail the runs that it took, and write what no other could read."""
+    if database.settle("key_check", check := Vault(home).key_check) != check:
+        message = (
+            f"The database is encrypted with another key. Set {KEY_VARIABLE} to the one that it was "
+            f"first served with, or restore {home.path / 'secret.key'}."
+        )
+        raise ConflictError("wrong_key", message)

@@ -10,7 +10,7 @@ from studio.runtime.failures import SupersededError
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import AttemptStatus, Directive, Failure
 from studio.runtime.store.database import Row
-from studio.runtime.store.tables import attempts, calls, payloads, runs
+from studio.runtime.store.tables import attempts, calls, payloads, run_files, runs
 
 _AT = (attempts.c.run_id == sa.bindparam("run"), attempts.c.position == sa.bindparam("at"))
 _ATTEMPT = sa.select(attempts).where(*_AT)
@@ -29,6 +29,7 @@ _LATEST_SHARED = (
     .order_by(attempts.c.position.desc())
     .limit(1)
 )
+DELETE_FILES = run_files.delete().where(run_files.c.run_id == sa.bindparam("run"))
 INPUT = sa.select(payloads.c.input).where(payloads.c.run_id == sa.bindparam("run"))
 
 
@@ -68,6 +69,8 @@ class Ending:
     shared: dict[str, Any] | None = None
     error: Failure | None = None
     ended_at: float = field(default_factory=time.time)
+    files: bytes | None = None
+    """What the run's folder now holds, if that changed and has to follow the run."""
 
 
 def claim(page: Page, run_id: str, segment: int, entry: str) -> Cursor:
@@ -117,6 +120,9 @@ def end(page: Page, cursor: Cursor, ending: Ending, then: Cursor | None = None) 
         "logs": seal(ending.logs) if ending.logs else None,
     }
     page.execute(_UPDATE, {"run": cursor.run_id, "at": cursor.position, **values})
+    if ending.files:
+        page.execute(DELETE_FILES, {"run": cursor.run_id})
+        page.execute(run_files.insert(), {"run_id": cursor.run_id, "archive": ending.files})
     if then:
         insert(page, then)
     page.announce(cursor.run_id)

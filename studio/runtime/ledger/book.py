@@ -22,6 +22,7 @@ STOPPED_SINCE = sa.select(runs.c.id, runs.c.status, runs.c.change).where(
 )
 NEXT_CHANGE = LAST_CHANGE.scalar_subquery() + 1
 _UPDATE_RUN = runs.update().where(runs.c.id == sa.bindparam("run")).values(change=NEXT_CHANGE)
+_STOP_RUN = _UPDATE_RUN.values(held=False).returning(runs.c.agent_id)
 
 
 class Dispatcher(Protocol):
@@ -52,6 +53,7 @@ class Page:
         self.execute = tx.execute
         self.vault = ledger.vault
         self.executor = ledger.executor
+        self.is_shared = ledger.database.server is not None
         self._ledger = ledger
         self.tx = tx
 
@@ -61,6 +63,11 @@ class Page:
     def set_status(self, run_id: str, status: RunStatus, **values: Any) -> None:
         self.execute(_UPDATE_RUN, {"run": run_id, "status": status, **values})
         self.announce(run_id, status)
+
+    def stop(self, run_id: str, status: RunStatus, **values: Any) -> int:
+        """Pause or end a run. Gives its agent, which may have a place free now."""
+        self.announce(run_id, status)
+        return int(self.execute(_STOP_RUN, {"run": run_id, "status": status, **values}).scalar_one())
 
     def enqueue(self, run_id: str, segment: int) -> None:
         self._ledger.dispatcher.enqueue(self.tx, run_id, segment)

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from studio.errors import ConflictError
-from studio.runtime.ledger import attempts
+from studio.runtime.ledger import attempts, places
 from studio.runtime.ledger.attempts import Cursor
 from studio.runtime.ledger.book import NEXT_CHANGE, Page
 from studio.runtime.records import UNFINISHED, Failure, Origin, RunStatus
@@ -70,9 +70,10 @@ def create(page: Page, new: NewRun) -> tuple[str, bool]:
     )
     state = {"status": "queued", "interrupted": False, "owner": page.executor, "segment": 0, "attempt": -1}
     birth = {"id": run_id, "origin": new.origin, "dedupe_key": new.dedupe_key, "created_at": time.time()}
-    page.execute(_INSERT_RUN, {**vars(new.pin), **birth, **lineage, **state})
+    held = places.limit_of(page, new.pin.agent_id) is not None
+    page.execute(_INSERT_RUN, {**vars(new.pin), **birth, **lineage, **state, "held": held})
     page.execute(_INSERT_PAYLOAD, {"run_id": run_id, "input": page.vault.seal(new.input)})
-    page.enqueue(run_id, 0)
+    places.fill(page, new.pin.agent_id) if held else page.enqueue(run_id, 0)
     page.announce(run_id, "queued")
     return run_id, True
 
@@ -96,10 +97,11 @@ def requeue(page: Page, run: Row, then: Cursor | None = None) -> None:
     place = {"attempt": then.position, "step": then.step} if then else {}
     if then:
         attempts.insert(page, then)
+    held = run.status == "paused" and places.limit_of(page, run.agent_id) is not None
     page.set_status(
-        run.id, "queued", segment=run.segment + 1, owner=page.executor, interrupted=False, **place
+        run.id, "queued", segment=run.segment + 1, owner=page.executor, interrupted=False, held=held, **place
     )
-    page.enqueue(run.id, run.segment + 1)
+    places.fill(page, run.agent_id) if held else page.enqueue(run.id, run.segment + 1)
 
 
 def wake(page: Page, run_id: str, step: str, payload: Any) -> None:
@@ -113,12 +115,15 @@ def finish(
     page: Page, run_id: str, status: RunStatus, output: Any = None, error: Failure | None = None
 ) -> None:
     now, seal = time.time(), page.vault.seal
-    page.set_status(run_id, status, ended_at=now, interrupted=False)
+    agent_id = page.stop(run_id, status, ended_at=now, interrupted=False)
+    if page.is_shared:
+        page.execute(attempts.DELETE_FILES, {"run": run_id})
     page.execute(_SET_RESULT, {"run": run_id, "output": seal(output), "error": error and seal(asdict(error))})
     for wait in page.execute(LIVE_WAITS, {"to": digest(RUN_FINISHED, run_id), "now": now}).all():
         wake(
             page, wait.run_id, wait.resume, result_of(page.execute(RESULT, {"run": run_id}).one(), page.vault)
         )
+    places.fill(page, agent_id)
 
 
 def fail(page: Page, run: Row, error: Failure) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from studio.runtime.ledger import attempts, lifecycle
+from studio.runtime.ledger import attempts, lifecycle, places
 from studio.runtime.ledger.attempts import Cursor, Ending
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import UNFINISHED, Failure, Wait
@@ -52,7 +52,7 @@ def pause(page: Page, cursor: Cursor, ending: Ending, wait: Wait, refused: Colle
     page.execute(
         waits.insert(), {**values, "expires_at": wait.expires_at, "details": page.vault.seal(asdict(wait))}
     )
-    page.set_status(cursor.run_id, "paused")
+    places.fill(page, page.stop(cursor.run_id, "paused"))
     return None
 
 

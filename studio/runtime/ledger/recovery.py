@@ -1,39 +1,59 @@
 """What becomes of the runs of an executor that died."""
 
 import time
+from collections.abc import Iterable
 
 import sqlalchemy as sa
 
 from studio.errors import ConflictError, UnavailableError
-from studio.runtime.ledger import attempts, lifecycle
+from studio.runtime.ledger import attempts, lifecycle, places
 from studio.runtime.ledger.attempts import Cursor
 from studio.runtime.ledger.book import Page
 from studio.runtime.records import ACTIVE, Failure
 from studio.runtime.store.database import Row
 from studio.runtime.store.tables import runs
 
-OWNERS = sa.select(runs.c.owner).where(runs.c.status.in_(ACTIVE)).distinct()
-OWNED = sa.select(runs).where(runs.c.status.in_(ACTIVE), runs.c.owner == sa.bindparam("executor"))
+# A held run is no one's to drive. Whoever gives it a place becomes its owner.
+_IS_DUE = runs.c.status.in_(ACTIVE), ~runs.c.held
+_IS_OWN = runs.c.owner == sa.bindparam("executor")
+_SEGMENTS = sa.select(runs.c.id, runs.c.segment, runs.c.status)
+OWNERS = sa.select(runs.c.owner).where(*_IS_DUE).distinct()
+OWNED = sa.select(runs).where(*_IS_DUE, _IS_OWN).order_by(runs.c.seq)
+SEGMENTS = _SEGMENTS.where(runs.c.id.in_(sa.bindparam("runs", expanding=True)))
+RUNNING = _SEGMENTS.where(runs.c.status == "running", _IS_OWN)
+OLDEST_QUEUED = (
+    _SEGMENTS.where(runs.c.status == "queued", ~runs.c.held, _IS_OWN).order_by(runs.c.seq).limit(32)
+)
 
 
 def take_over(page: Page, executor: str) -> None:
     for run in page.execute(OWNED, {"executor": executor}).all():
-        attempt = attempts.latest(page, run) if run.status == "running" else None
-        if attempt and attempt.dispatched:
-            message = (
-                f"The Studio stopped inside step {run.step!r}, which runs at most once (max_attempts=1). "
-                "It may or may not have had its effect: check before you run the agent again."
-            )
-            lifecycle.fail(page, run, Failure("uncertain", message, run.step))
-            continue
-        if (
-            attempt and attempt.started_at <= time.time()
-        ):  # Otherwise it was only waiting out a retry's delay.
-            attempts.abandon(page, run, "interrupted")
-        if run.live:
-            page.set_status(run.id, "paused", interrupted=True)
-        else:
-            _go_on(page, run)
+        _interrupt(page, run)
+
+
+def pick_up(page: Page, segments: Iterable[tuple[str, int]]) -> None:
+    """These were claimed by this executor, which no longer drives them."""
+    for run_id, segment in segments:
+        run = page.run(run_id)
+        if (run.status, run.segment) == ("running", segment):
+            _interrupt(page, run)
+
+
+def _interrupt(page: Page, run: Row) -> None:
+    attempt = attempts.latest(page, run) if run.status == "running" else None
+    if attempt and attempt.dispatched:
+        message = (
+            f"The Studio stopped inside step {run.step!r}, which runs at most once (max_attempts=1). "
+            "It may or may not have had its effect: check before you run the agent again."
+        )
+        lifecycle.fail(page, run, Failure("uncertain", message, run.step))
+        return
+    if attempt and attempt.started_at <= time.time():  # Otherwise it was only waiting out a retry's delay.
+        attempts.abandon(page, run, "interrupted")
+    if run.live:
+        places.fill(page, page.stop(run.id, "paused", interrupted=True))
+    else:
+        _go_on(page, run)
 
 
 def resume(page: Page, run_id: str) -> None:

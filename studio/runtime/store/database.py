@@ -1,31 +1,37 @@
-"""SQLite, without holding up the event loop.
+"""The database, without holding up the event loop.
 
 Writes are made one after another, by one thread. Whatever is waiting when it becomes free goes into one
 transaction, so that many runs share a sync to disk, and none is told of success before that sync.
 """
 
 import asyncio
-import sqlite3
+import logging
+import secrets
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 
-from studio.errors import StudioError
 from studio.runtime.off_loop import off_loop_unless
-from studio.runtime.store.schema import SCHEMA_VERSION, metadata, version
+from studio.runtime.store.backend import Backend
+from studio.runtime.store.backend import Row as Row
+from studio.runtime.store.outage import OutageError
+from studio.runtime.store.sqlite import Sqlite
+from studio.runtime.store.tables import settings
+
+if TYPE_CHECKING:
+    from studio.runtime.store.postgres import Postgres
 
 T = TypeVar("T")
-Row = sa.Row[*tuple[Any, ...]]
 LARGEST_BATCH = 256
 QUICK_COMMIT_SECONDS = 0.003
+logger = logging.getLogger(__name__)
 
 
 Together = defaultdict[Callable[[sa.Connection, list[Any]], None], list[Any]]
@@ -36,6 +42,8 @@ class Transaction:
     connection: sa.Connection
     together: Together
     """Items to write in one go, by the function that does it, after every write that shares this commit."""
+    known: dict[Hashable, Any]
+    """What the writes that share this commit have looked up, and need not again."""
     effects: list[Callable[[], object]] = field(default_factory=list)
     """Called on the event loop, once the transaction has committed."""
 
@@ -58,13 +66,19 @@ class _Written:
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        path.touch(0o600)
-        # DBOS shares this engine. Writers queue for its one connection, where SQLite would make them poll.
-        self.engine = _engine(path, pool_size=1, max_overflow=0, pool_timeout=120)
-        self._readers = _engine(path, pool_size=4, max_overflow=-1)
-        self._migrate(path)
-        self._quick = self._readers.connect()
+    def __init__(self, place: Path | str) -> None:
+        """A SQLite file, or the URL of a PostgreSQL database."""
+        self.executor = secrets.token_hex(8)
+        """The name under which this process writes, and owns runs."""
+        self.server: Postgres | None = None
+        """Set if the database is one that a cluster can share."""
+        if isinstance(place, Path):
+            self._backend: Backend = Sqlite(place)
+        else:
+            from studio.runtime.store import postgres  # Its driver is slow to import.
+
+            self._backend = self.server = postgres.Postgres(place, self.executor)
+        self.engine = self._backend.engine
         self._loop = asyncio.get_running_loop()
         self._writes: SimpleQueue[_Write | None] = SimpleQueue()
         self.linger: Callable[[], float] = lambda: 0
@@ -87,7 +101,7 @@ class Database:
         writes, self._gathered = self._gathered, []
         # Waking a thread twice takes as long as a commit to a fast disk, so a lone write is made in place.
         is_alone = len(writes) == 1 and not self._unfinished and self.engine.pool.checkedin()  # type: ignore[attr-defined]
-        if is_alone and self._commit_seconds < QUICK_COMMIT_SECONDS:
+        if is_alone and not self.server and self._commit_seconds < QUICK_COMMIT_SECONDS:
             _deliver(self._timed_commit(writes))
             return
         self._unfinished += len(writes)
@@ -108,23 +122,33 @@ class Database:
         """Several queries, or large ones, on one consistent view."""
 
         def on_snapshot() -> T:
-            with self._readers.connect() as connection:
-                _driver(connection).execute("BEGIN")
+            with self._backend.snapshot() as connection:
                 return work(connection)
 
-        return await off_loop_unless(is_small, on_snapshot)
+        return await off_loop_unless(is_small and not self.server, on_snapshot)
 
     def rows(self, statement: sa.Executable, values: Any = None) -> list[Row]:
         """A small indexed query, on the event loop. A reader waits for no lock."""
-        return list(self._quick.execute(statement, values).all())
+        return self._backend.rows(statement, values)
+
+    def settle(self, name: str, value: str) -> str:
+        """The value of a setting, which is this one if it had none. It blocks, so it is for start-up."""
+        stored = sa.select(settings.c.value).where(settings.c.name == name)
+
+        def write(connection: sa.Connection) -> str:
+            if connection.scalar(stored) is None:
+                connection.execute(settings.insert(), {"name": name, "value": value})
+            return str(connection.scalar(stored))
+
+        return str(rows[0].value) if (rows := self.rows(stored)) else self._backend.transact(write)
 
     async def close(self) -> None:
+        if self.server:
+            self.server.stop_waiting()
         self._submit()
         self._writes.put(None)
         await asyncio.to_thread(self._writer.join)
-        self._quick.close()
-        self._readers.dispose()
-        self.engine.dispose()
+        self._backend.close()
 
     def _write_batches(self) -> None:
         while True:
@@ -137,69 +161,40 @@ class Database:
                 return
 
     def _commit(self, batch: list[_Write]) -> list[_Written]:
+        written: list[_Written] = []
+
+        def work(connection: sa.Connection) -> list[_Written]:
+            written.clear()
+            together: Together = defaultdict(list)
+            known: dict[Hashable, Any] = {}
+            for write in batch:
+                transaction = Transaction(connection, together, known)
+                written.append(_Written(write.future, write.work(transaction), None, transaction.effects))
+            for write_all, items in together.items():
+                write_all(connection, items)
+            return list(written)
+
         try:
-            with self._immediate() as connection:
-                written = []
-                together: Together = defaultdict(list)
-                for write in batch:
-                    transaction = Transaction(connection, together)
-                    written.append(_Written(write.future, write.work(transaction), None, transaction.effects))
-                for write_all, items in together.items():
-                    write_all(connection, items)
-                return written
+            return self._backend.transact(work)
         except Exception as error:
-            if len(batch) == 1:
-                return [_Written(batch[0].future, error=error)]
-        return [written for write in batch for written in self._commit([write])]
-
-    @contextmanager
-    def _immediate(self) -> Iterator[sa.Connection]:
-        with self.engine.begin() as connection:
-            # The driver would begin at the first change, which leaves the reads before it unprotected.
-            _driver(connection).execute("BEGIN IMMEDIATE")
-            yield connection
-
-    def _migrate(self, path: Path) -> None:
-        try:
-            with self._immediate() as connection:
-                if not sa.inspect(connection).has_table(version.name):
-                    # As the migrations would leave it, without the time that importing Alembic takes.
-                    metadata.create_all(connection)
-                    version.create(connection)
-                    connection.execute(version.insert(), {"version_num": SCHEMA_VERSION})
-                elif connection.scalar(version.select()) != SCHEMA_VERSION:
-                    from studio.runtime.store.migrations.upgrade import upgrade
-
-                    upgrade(connection)
-        except sa.exc.DatabaseError as error:
-            raise StudioError("unreadable_database", f"{path} cannot be opened: {error.orig}.") from None
+            if len(batch) == 1 or isinstance(error, OutageError):
+                return [_Written(write.future, error=error) for write in batch]
+        # The write that failed is tried alone, and those on each side of it still share a commit.
+        at = min(len(written), len(batch) - 1)
+        parts = batch[:at], batch[at : at + 1], batch[at + 1 :]
+        return [each for part in parts if part for each in self._commit(part)]
 
 
 def _deliver(batch: list[_Written]) -> None:
     for written in batch:
         for effect in written.effects:
-            effect()
+            try:
+                effect()
+            except Exception:  # The commit stands, and the rest of its writes must hear so.
+                logger.exception("What follows from a commit failed")
         if written.future.cancelled():
             continue
         if written.error:
             written.future.set_exception(written.error)
         else:
             written.future.set_result(written.result)
-
-
-def _driver(connection: sa.Connection) -> sqlite3.Connection:
-    driver = connection.connection.driver_connection
-    assert isinstance(driver, sqlite3.Connection)
-    return driver
-
-
-def _engine(path: Path, **pool: int) -> sa.Engine:
-    url = sa.URL.create("sqlite", database=str(path))
-    engine = sa.create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, **pool)
-
-    @sa.event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    return engine

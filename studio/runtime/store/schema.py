@@ -5,10 +5,22 @@ import sqlalchemy as sa
 from studio.runtime.store import deployment_tables, trigger_tables  # noqa: F401
 from studio.runtime.store.tables import metadata
 
-__all__ = ["SCHEMA_VERSION", "metadata", "version"]
+__all__ = ["SCHEMA_VERSION", "metadata", "migrate", "version"]
 
 SCHEMA_VERSION = "0002"
 
 version = sa.Table(
     "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
 )
+
+
+def migrate(connection: sa.Connection) -> None:
+    if not sa.inspect(connection).has_table(version.name):
+        # As the migrations would leave it, without the time that importing Alembic takes.
+        metadata.create_all(connection)
+        version.create(connection)
+        connection.execute(version.insert(), {"version_num": SCHEMA_VERSION})
+    elif connection.scalar(version.select()) != SCHEMA_VERSION:
+        from studio.runtime.store.migrations.upgrade import upgrade
+
+        upgrade(connection)

@@ -171,3 +171,20 @@ settings = Table(
     Column("name", Text, primary_key=True),
     Column("value", Text, nullable=False),
 )
+
+# The rest are used only in a cluster.
+executors = Table(
+    "executors",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("state", Text, nullable=False),  # alive, left or buried.
+    Column("seen_at", Double, nullable=False),
+    Column("commits", sa.BigInteger, nullable=False),
+)
+
+run_files = Table(
+    "run_files",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id"), primary_key=True),
+    Column("archive", LargeBinary, nullable=False),  # Encrypted. It goes when the run ends.
+)

@@ -20,6 +20,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("hash"),
     )
     op.create_table(
+        "executors",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("commits", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "settings",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -140,6 +148,16 @@ def upgrade() -> None:
             ["links.id"],
         ),
         sa.PrimaryKeyConstraint("link_id", "provider"),
+    )
+    op.create_table(
+        "run_files",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("archive", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("run_id"),
     )
     op.add_column("agents", sa.Column("concurrency", sa.Integer()))
     op.add_column("runs", sa.Column("held", sa.Boolean(), server_default=sa.false(), nullable=False))
