@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from e2e.production import Cloud
 from studio.templates.scaffold import copy_sample
 from tests.harness import Studio
 
@@ -30,6 +31,14 @@ def studio(tmp_path):
     with Studio(tmp_path, tmp_path / "shop") as studio:
         yield studio
     assert "Traceback" not in studio.log()
+
+
+@pytest.fixture
+def cloud(tmp_path):
+    cloud = Cloud(tmp_path / "server")
+    cloud.start()
+    yield cloud
+    cloud.stop()
 
 
 @pytest.fixture

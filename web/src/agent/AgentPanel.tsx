@@ -1,12 +1,16 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { ArrowLeft, SearchX, X } from "lucide-react";
-import { Fragment } from "react";
+import { Fragment, useEffect } from "react";
+import { refreshStandings } from "../api/standings";
 import type { Agent, AgentMap, Project } from "../api/types";
 import { Canvas } from "../canvas/Canvas";
+import { DeployButton } from "../deploy/DeployButton";
 import { classes } from "../lib/classes";
 import { frameworkOf } from "../map/kinds";
+import { StandingBadge } from "../production/StandingBadge";
 import { navigate, type Tab, useRoute } from "../route/route";
-import { RunButton } from "../runs/RunButton";
+import { PickedRunButton } from "../runs/PickedRunButton";
+import { RunButtons } from "../runs/RunButton";
 import { Badge } from "../ui/Badge";
 import { Boundary } from "../ui/Boundary";
 import { Button, IconButton } from "../ui/Button";
@@ -18,8 +22,14 @@ import { returnTo } from "./trail";
 
 const RunsTab = onDemand(async () => (await import("../runs/RunsTab")).RunsTab);
 const SecretsTab = onDemand(async () => (await import("../secrets/SecretsTab")).SecretsTab);
+const ProductionTab = onDemand(async () => (await import("../production/ProductionTab")).ProductionTab);
 
-const TITLES: Record<Tab, string> = { canvas: "Canvas", runs: "Runs", secrets: "Secrets" };
+const TITLES: Record<Tab, string> = {
+  canvas: "Canvas",
+  runs: "Runs",
+  secrets: "Secrets",
+  production: "Production",
+};
 
 interface Props {
   project: Project;
@@ -30,6 +40,10 @@ interface Props {
 
 export function AgentPanel({ project, map, agent, onClose }: Props) {
   const { tab } = useRoute();
+  const id = agent?.id;
+  useEffect(() => {
+    if (id) refreshStandings(project.id);
+  }, [project.id, id]);
   if (!agent) {
     return (
       <EmptyState
@@ -46,6 +60,7 @@ export function AgentPanel({ project, map, agent, onClose }: Props) {
     canvas: <Canvas project={project} map={map} agent={agent} />,
     runs: <RunsTab project={project} agent={agent} />,
     secrets: <SecretsTab project={project} agent={agent} />,
+    production: <ProductionTab project={project} agent={agent} />,
   };
 
   return (
@@ -60,17 +75,22 @@ export function AgentPanel({ project, map, agent, onClose }: Props) {
           <Trail map={map} />
           <h2 className={classes(styles.name, "truncate")}>{agent.name}</h2>
           {framework && <Badge>{framework}</Badge>}
+          <StandingBadge project={project} agent={agent} />
           {agent.stale && <Badge tone="warning">Stale</Badge>}
         </div>
-        <Tabs.List className={tabs.list} aria-label="Agent views">
-          {Object.entries(TITLES).map(([value, title]) => (
-            <Tabs.Trigger key={value} value={value} className={tabs.tab}>
-              {title}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
+        <div className={styles.views}>
+          <Tabs.List className={tabs.list} aria-label="Agent views">
+            {Object.entries(TITLES).map(([value, title]) => (
+              <Tabs.Trigger key={value} value={value} className={tabs.tab}>
+                {title}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <PickedRunButton agent={agent} />
+        </div>
         <div className={styles.verbs}>
-          <RunButton project={project} agent={agent} />
+          <RunButtons project={project} agent={agent} />
+          <DeployButton project={project} agent={agent} />
         </div>
         <IconButton className={styles.close} icon={X} label="Close the agent" onClick={onClose} />
       </div>

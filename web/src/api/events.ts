@@ -19,9 +19,13 @@ function receive(message: Message) {
   if (message.type === "map") return mapChanges.emit(message.project);
   if (message.type === "run") return runChanges.emit(message.run);
   const wasLost = connection.get() === "lost";
+  const silent = studioState.get()?.targets.filter((each) => each.problem) ?? [];
+  const isBack = message.state.targets.some(
+    ({ id, problem }) => !problem && silent.some((each) => each.id === id),
+  );
   studioState.set(message.state);
   connection.set("open");
-  if (wasLost) reconnects.emit();
+  if (wasLost || isBack) reconnects.emit();
 }
 
 /** Keeps the events socket open until the returned function is called. */
@@ -68,7 +72,7 @@ export function adopt<K extends "projects" | "sessions">(list: K, made: State[K]
   }
 }
 
-function useChannel<T>(channel: Channel<T>, listener: (value: T) => void) {
+export function useChannel<T>(channel: Channel<T>, listener: (value: T) => void) {
   const onValue = useEffectEvent(listener);
   useEffect(() => channel.listen((value) => onValue(value)), [channel]);
 }

@@ -4,7 +4,10 @@ import { AddProjectDialog } from "../project/AddProjectDialog";
 import { NewAgentDialog } from "../project/NewAgentDialog";
 import { ProblemsDialog } from "../project/ProblemsDialog";
 import { RemoveProjectDialog } from "../project/RemoveProjectDialog";
+import { onDemand } from "../ui/onDemand";
 import { shownDialog } from "./dialogs";
+
+const DeployDialog = onDemand(async () => (await import("../deploy/DeployDialog")).DeployDialog, null);
 
 export function DialogHost() {
   const dialog = useStore(shownDialog);
@@ -19,6 +22,8 @@ export function DialogHost() {
       return <RemoveProjectDialog project={dialog.project} />;
     case "problems":
       return <ProblemsDialog project={dialog.project} />;
+    case "deploy":
+      return <DeployDialog project={dialog.project} agent={dialog.agent} />;
     case undefined:
       return null;
   }

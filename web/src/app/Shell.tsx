@@ -8,17 +8,24 @@ import { navigate, useRoute } from "../route/route";
 import { Boundary } from "../ui/Boundary";
 import { Button } from "../ui/Button";
 import { EmptyState } from "../ui/EmptyState";
+import { onDemand } from "../ui/onDemand";
 import { Spinner } from "../ui/Spinner";
 import { DialogHost } from "./DialogHost";
 import { openDialog } from "./dialogs";
 import styles from "./Shell.module.css";
 import { useShortcuts } from "./useShortcuts";
 
+const PAGES = {
+  waiting: onDemand<object>(async () => (await import("../waiting/WaitingPage")).WaitingPage),
+  settings: onDemand<object>(async () => (await import("../settings/SettingsPage")).SettingsPage),
+};
+
 const lastProject = createPreference("project", "");
 
 export function Shell() {
   const { projects } = useStudioState();
-  const { project: wanted } = useRoute();
+  const { project: wanted, page } = useRoute();
+  const Page = page && PAGES[page];
   const isLost = useStore(connection) === "lost";
   const project = projects.find((each) => each.id === wanted);
   const fallback = (projects.find((each) => each.id === lastProject.get()) ?? projects[0])?.id;
@@ -44,8 +51,10 @@ export function Shell() {
             </span>
           </p>
         )}
-        <Boundary key={project?.id}>
-          {project ? (
+        <Boundary key={page ?? project?.id}>
+          {Page ? (
+            <Page />
+          ) : project ? (
             <ProjectView project={project} />
           ) : (
             (wanted || !fallback) && <NoProject hasOthers={!!fallback} />

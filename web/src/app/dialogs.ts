@@ -1,9 +1,10 @@
-import type { Project } from "../api/types";
+import type { Agent, Project } from "../api/types";
 import { createStore } from "../lib/store";
 
 export type OpenDialog =
   | { name: "palette" | "add-project" }
-  | { name: "new-agent" | "remove-project" | "problems"; project: Project };
+  | { name: "new-agent" | "remove-project" | "problems"; project: Project }
+  | { name: "deploy"; project: Project; agent: Agent };
 
 export const shownDialog = createStore<OpenDialog | null>(null);
 

@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "react";
 import { Button } from "../ui/Button";
+import { Choices } from "../ui/Choices";
 import { ValueField } from "./fields";
 import styles from "./SchemaForm.module.css";
 import type { SchemaFormState } from "./useSchemaForm";
@@ -34,19 +35,7 @@ export function SchemaForm({ form, label, takesFocus }: Props) {
     <div ref={root} className={styles.form}>
       {form.mode && (
         <div className={styles.toolbar}>
-          <fieldset className={styles.modes} aria-label="Edit as">
-            {MODES.map(([mode, name]) => (
-              <Button
-                key={mode}
-                variant="ghost"
-                size="small"
-                aria-pressed={form.mode === mode}
-                onClick={() => form.switchTo(mode)}
-              >
-                {name}
-              </Button>
-            ))}
-          </fieldset>
+          <Choices label="Edit as" choices={MODES} value={form.mode} onChange={form.switchTo} />
           <Button variant="ghost" size="small" onClick={form.reset}>
             Reset to defaults
           </Button>

@@ -1,7 +1,9 @@
-import { FolderOpen, Maximize2, Zap } from "lucide-react";
+import { Clock, FolderOpen, Maximize2, Webhook, Zap } from "lucide-react";
+import { useStandings } from "../api/standings";
 import type { Agent, Project } from "../api/types";
 import floating from "../graph/FloatingCard.module.css";
 import { classes } from "../lib/classes";
+import { StandingBadge } from "../production/StandingBadge";
 import { revealAgent } from "../project/actions";
 import { openAgent } from "../route/verbs";
 import { Badge } from "../ui/Badge";
@@ -9,22 +11,34 @@ import { Button } from "../ui/Button";
 import { SourceLink } from "../ui/SourceLink";
 import styles from "./AgentCard.module.css";
 import { summaryOf } from "./kinds";
+import { schedulesOf } from "./schedules";
 
 export function AgentCard({ project, agent }: { project: Project; agent: Agent }) {
+  const schedules = schedulesOf(agent, useStandings(project.id).agents?.get(agent.id));
   return (
     <section className={classes(floating.card, styles.card)} aria-label="Picked agent">
       <div className={styles.heading}>
         <h2>{agent.name}</h2>
         <span className={styles.summary}>{summaryOf(agent)}</span>
+        <StandingBadge project={project} agent={agent} />
         {agent.stale && <Badge tone="warning">Stale</Badge>}
       </div>
       {agent.description && <p className={styles.description}>{agent.description}</p>}
-      {agent.triggers.map((trigger) => (
-        <p key={`${trigger.line}:${trigger.value}`} className={styles.trigger}>
-          <Zap size={12} aria-hidden />
-          <span>
-            Starts on <code>{trigger.value}</code>
-          </span>
+      {agent.triggers
+        .filter((each) => each.kind !== "schedule")
+        .map((trigger) => (
+          <p key={`${trigger.line}:${trigger.value}`} className={styles.trigger}>
+            {trigger.kind === "event" ? <Zap size={12} aria-hidden /> : <Webhook size={12} aria-hidden />}
+            <span>
+              Starts on {trigger.kind === "webhook" && "the webhook "}
+              <code>{trigger.value}</code>
+            </span>
+          </p>
+        ))}
+      {[...new Set(schedules)].map((schedule) => (
+        <p key={schedule} className={styles.trigger}>
+          <Clock size={12} aria-hidden />
+          {schedule}
         </p>
       ))}
       <p>

@@ -1,9 +1,11 @@
-import { CircleAlert, History, TriangleAlert } from "lucide-react";
+import { CircleAlert, Clock, History, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import type { Agent, Problem } from "../api/types";
 import graph from "../graph/Graph.module.css";
 import { type Box, boxStyle } from "../graph/geometry";
 import { classes } from "../lib/classes";
+import { StageText } from "../production/StageText";
+import { type Stage, stageLabel } from "../production/standing";
 import { navigate } from "../route/route";
 import { openAgent } from "../route/verbs";
 import styles from "./AgentNode.module.css";
@@ -15,22 +17,34 @@ interface Props {
   box: Box;
   /** The severity of its worst problem. */
   problem?: Problem["severity"];
+  stage: Stage | null;
+  /** The target is silent, so `stage` may be out of date. */
+  isLastKnown: boolean;
+  /** In words, or empty. */
+  schedules: string;
   picked: boolean;
   added: boolean;
   tabStop: boolean;
 }
 
-export const AgentNode = memo(({ project, agent, box, problem, picked, added, tabStop }: Props) => {
+export const AgentNode = memo((props: Props) => {
+  const { project, agent, box, problem, stage, isLastKnown, schedules, picked, added, tabStop } = props;
   const Icon = iconOf(agent);
   const Mark = agent.stale ? History : problem && { error: CircleAlert, warning: TriangleAlert }[problem];
   const summary = agent.stale ? "Stale" : summaryOf(agent);
+  const description = [
+    summary,
+    stage && stageLabel(stage, isLastKnown),
+    schedules,
+    problem && "with a problem",
+  ];
   const open = () => openAgent(project, agent.id);
   return (
     <button
       type="button"
       className={classes(graph.node, styles.agent)}
       style={boxStyle(box)}
-      aria-description={problem ? `${summary}, with a problem` : summary}
+      aria-description={description.filter(Boolean).join(", ")}
       aria-pressed={picked}
       tabIndex={tabStop ? 0 : -1}
       data-node={agent.id}
@@ -47,8 +61,20 @@ export const AgentNode = memo(({ project, agent, box, problem, picked, added, ta
         <span className={graph.name}>{agent.name}</span>
         <span className={classes(styles.summary, "truncate")} aria-hidden>
           {summary}
+          {stage && (
+            <>
+              {" · "}
+              <StageText stage={stage} isLastKnown={isLastKnown} />
+            </>
+          )}
         </span>
       </span>
+      {schedules && (
+        <span className={styles.schedules} title={schedules} aria-hidden>
+          <Clock size={11} />
+          <span className="truncate">{schedules}</span>
+        </span>
+      )}
       {Mark && <Mark className={styles[agent.stale ? "warning" : (problem ?? "")]} size={14} aria-hidden />}
     </button>
   );

@@ -1,4 +1,6 @@
 import { useCallback, useMemo, useRef } from "react";
+import { useStandings } from "../api/standings";
+import { useTarget } from "../api/targets";
 import type { AgentMap, Problem, Project } from "../api/types";
 import { boxStyle } from "../graph/geometry";
 import { LayoutFailure } from "../graph/LayoutFailure";
@@ -9,11 +11,13 @@ import { useLayout } from "../graph/useLayout";
 import { Viewport } from "../graph/Viewport";
 import { count } from "../lib/text";
 import { useSize } from "../lib/useSize";
+import { stageOf } from "../production/standing";
 import { navigate } from "../route/route";
 import { Loading } from "../ui/Spinner";
 import { AgentNode } from "./AgentNode";
 import { arrangeMap, type MapLayout } from "./arrange";
 import styles from "./MapGraph.module.css";
+import { schedulesOf } from "./schedules";
 
 const CARD = { width: 332, height: 190 };
 const NARROW = 720;
@@ -51,6 +55,8 @@ function worstProblems(problems: Problem[]): Map<string | null, Problem["severit
 function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }) {
   const agents = useMemo(() => new Map(map.agents.map((agent) => [agent.id, agent])), [map]);
   const added = useAdditions(useMemo(() => [...layout.nodes.keys(), ...layout.links.keys()], [layout]));
+  const standings = useStandings(project.id).agents;
+  const isLastKnown = useTarget().problem !== null;
   const problems = worstProblems(map.problems);
   const [first = ""] = layout.nodes.keys();
   // A large map opens as an overview, unless it is so tall that an overview would be a smear.
@@ -87,6 +93,9 @@ function Drawing({ project, map, layout, picked }: Props & { layout: MapLayout }
               agent={agent}
               box={box}
               problem={problems.get(id)}
+              stage={stageOf(agent, standings)}
+              schedules={schedulesOf(agent, standings?.get(id)).join("; ")}
+              isLastKnown={isLastKnown}
               picked={id === picked}
               added={added.has(id)}
               tabStop={id === tabStop}

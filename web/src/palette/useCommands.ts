@@ -3,6 +3,8 @@ import { useEffect, useReducer } from "react";
 import { api } from "../api/client";
 import { useStudioState } from "../api/events";
 import { liveMap } from "../api/maps";
+import { liveStandings, ownDeployment } from "../api/standings";
+import { LOCAL, useTarget } from "../api/targets";
 import type { Agent, Project, RunSummary } from "../api/types";
 import { useQuery } from "../api/useQuery";
 import { iconOfKind } from "../dock/SessionKindItems";
@@ -25,7 +27,7 @@ interface Located {
 function useAgents(projects: Project[]): Located[] {
   const [, redraw] = useReducer((round: number) => round + 1, 0);
   useEffect(() => {
-    const stops = projects.map((project) => liveMap(project.id).watch(redraw));
+    const stops = projects.flatMap(({ id }) => [liveMap(id).watch(redraw), liveStandings(id).watch(redraw)]);
     return () => {
       for (const stop of stops) stop();
     };
@@ -38,12 +40,23 @@ function useAgents(projects: Project[]): Located[] {
   );
 }
 
+function verbsOf({ project, agent }: Located, isAtHand: boolean): Command[] {
+  const deployment = ownDeployment(liveStandings(project.id).store.get().agents?.get(agent.id));
+  return agentVerbs(project, agent, isAtHand, Boolean(deployment?.revision));
+}
+
+function useRecentRuns(target: string): RunSummary[] {
+  return (
+    useQuery(target, (signal) => api.get("/api/runs", { target, limit: RECENT_RUNS }, signal)).data ?? []
+  );
+}
+
 function runCommand(run: RunSummary, { project, agent }: Located): Command {
   return {
     id: run.id,
     group: "Recent runs",
     icon: Activity,
-    title: `${run.agent} · ${run.status}`,
+    title: `${run.agent} · ${run.status}${run.target === LOCAL ? "" : " · production"}`,
     detail: `${moment(run.created_at)} · ${run.id}`,
     run: () => openAgent(project.id, agent.id, { tab: "runs", run: run.id }),
   };
@@ -52,7 +65,9 @@ function runCommand(run: RunSummary, { project, agent }: Located): Command {
 export function useCommands(): Command[] {
   const route = useRoute();
   const { projects, sessions, session_kinds: kinds } = useStudioState();
-  const runs = useQuery("runs", (signal) => api.get("/api/runs", { limit: RECENT_RUNS }, signal)).data ?? [];
+  const runs = [...useRecentRuns(LOCAL), ...useRecentRuns(useTarget().id)].sort(
+    (a, b) => b.created_at - a.created_at,
+  );
   const current = projects.find((each) => each.id === route.project);
   const all = useAgents(projects).sort(
     (a, b) => Number(b.project === current) - Number(a.project === current),
@@ -62,7 +77,7 @@ export function useCommands(): Command[] {
   );
 
   return [
-    ...(atHand ? agentVerbs(atHand.project, atHand.agent, true) : []),
+    ...(atHand ? verbsOf(atHand, true) : []),
     ...(current
       ? projectVerbs(
           current,
@@ -99,6 +114,6 @@ export function useCommands(): Command[] {
       run: () => openProject(id),
     })),
     ...studioVerbs(),
-    ...all.flatMap((each) => (each === atHand ? [] : agentVerbs(each.project, each.agent, false))),
+    ...all.flatMap((each) => (each === atHand ? [] : verbsOf(each, false))),
   ];
 }

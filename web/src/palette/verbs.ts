@@ -4,12 +4,16 @@ import {
   FolderMinus,
   FolderOpen,
   FolderPlus,
+  Inbox,
   KeyRound,
   List,
   Play,
   Plus,
   Power,
   RefreshCw,
+  Rocket,
+  Server,
+  Settings,
   SquareTerminal,
   Trash2,
 } from "lucide-react";
@@ -21,6 +25,7 @@ import { iconOfKind } from "../dock/SessionKindItems";
 import { endSession, removeSession, startSession, toggleTerminal } from "../dock/sessions";
 import { TERMINAL_KEYS } from "../lib/keys";
 import { revealAgent } from "../project/actions";
+import { navigate, type Where } from "../route/route";
 import { openAgent } from "../route/verbs";
 import { requestRun } from "../runs/requests";
 import { THEME_CHOICES } from "../theme/choices";
@@ -36,18 +41,35 @@ function verb(icon: Command["icon"], title: string, run: () => void, more: Parti
 const sought = { onlyWhenSought: true };
 
 /** `isAtHand` is for the picked or open agent, whose verbs show before anything is typed. */
-export function agentVerbs(project: Project, agent: Agent, isAtHand: boolean): Command[] {
+export function agentVerbs(project: Project, agent: Agent, isAtHand: boolean, isLive: boolean): Command[] {
   const more = (name: string) => ({
     id: `${name}:${project.id}:${agent.id}`,
     detail: project.name,
     onlyWhenSought: !isAtHand,
   });
-  const run = () => {
+  const run = (where: Where) => () => {
     openAgent(project.id, agent.id);
-    requestRun(agent.id);
+    requestRun(agent.id, where);
   };
   return [
-    ...(agent.runnable ? [verb(Play, `Run ${agent.name}`, run, more("run"))] : []),
+    ...(agent.runnable
+      ? [
+          verb(Play, `Run ${agent.name}`, run("local"), more("run")),
+          ...(isLive ? [verb(Play, `Run ${agent.name} in production`, run("prod"), more("run-prod"))] : []),
+          verb(
+            Rocket,
+            `Deploy ${agent.name}…`,
+            () => openDialog({ name: "deploy", project, agent }),
+            more("deploy"),
+          ),
+          verb(
+            Server,
+            `Show ${agent.name} in production`,
+            () => openAgent(project.id, agent.id, { tab: "production" }),
+            { ...more("production"), ...sought },
+          ),
+        ]
+      : []),
     verb(
       List,
       `Show runs of ${agent.name}`,
@@ -112,6 +134,10 @@ export function studioVerbs(): Command[] {
   };
   return [
     verb(FolderPlus, "Add a project…", () => openDialog({ name: "add-project" })),
+    verb(Inbox, "Show waiting runs", () => navigate({ page: "waiting" })),
+    verb(Settings, "Settings", () => navigate({ page: "settings" }), {
+      detail: "Targets, keys and retention",
+    }),
     ...THEME_CHOICES.map(({ choice, label, icon }) =>
       verb(icon, `Theme: ${label}`, () => themeChoice.set(choice), preference(choice === themeChoice.get())),
     ),

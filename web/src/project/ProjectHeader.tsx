@@ -6,6 +6,7 @@ import { toggleTerminal } from "../dock/sessions";
 import { useAction } from "../forms/useAction";
 import { TERMINAL_KEYS } from "../lib/keys";
 import { count } from "../lib/text";
+import { HeaderLinks } from "../links/HeaderLinks";
 import { Button, IconButton } from "../ui/Button";
 import { Kbd } from "../ui/Kbd";
 import styles from "./ProjectHeader.module.css";
@@ -42,6 +43,7 @@ export function ProjectHeader({ project, hasTerminal }: { project: Project; hasT
           {count(problems.length, "problem")}
         </Button>
       )}
+      <HeaderLinks project={project} className={styles.links} />
       <div className={styles.verbs}>
         <Button variant="ghost" icon={Plus} onClick={() => openDialog({ name: "new-agent", project })}>
           New agent

@@ -1,10 +1,12 @@
 import { AgentModal } from "../agent/AgentModal";
 import { useStudioState } from "../api/events";
 import { useMap } from "../api/maps";
+import { useTarget } from "../api/targets";
 import type { Project } from "../api/types";
 import { Dock } from "../dock/Dock";
 import { Split } from "../dock/Split";
 import { MapView } from "../map/MapView";
+import { Unreachable } from "../production/Unreachable";
 import { useRoute } from "../route/route";
 import { Notice } from "../ui/Notice";
 import { ProjectHeader } from "./ProjectHeader";
@@ -15,6 +17,7 @@ export function ProjectView({ project }: { project: Project }) {
   const { map, error } = useMap(project.id);
   const sessions = useStudioState().sessions.filter((each) => each.project === project.id);
   const session = sessions.find((each) => each.id === route.session);
+  const target = useTarget();
   const opened = map && route.agent;
 
   return (
@@ -25,6 +28,7 @@ export function ProjectView({ project }: { project: Project }) {
           The last scan failed, so this map may be out of date. {error.message}
         </Notice>
       )}
+      {!opened && <Unreachable target={target} className={styles.failure} />}
       <Split dock={session && <Dock project={project} sessions={sessions} shown={session} />}>
         <div className={styles.map} inert={Boolean(opened)}>
           <MapView project={project} />

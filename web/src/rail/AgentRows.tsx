@@ -1,8 +1,12 @@
 import { useState } from "react";
 import { useMap } from "../api/maps";
+import { useStandings } from "../api/standings";
+import { useTarget } from "../api/targets";
 import type { Project } from "../api/types";
 import { classes } from "../lib/classes";
 import { iconOf } from "../map/kinds";
+import { StageText } from "../production/StageText";
+import { stageLabel, stageOf } from "../production/standing";
 import { openAgent } from "../route/verbs";
 import styles from "./Row.module.css";
 
@@ -11,6 +15,8 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 export function AgentRows({ project, opened }: { project: Project; opened: string | null }) {
   const { map, error } = useMap(project.id);
+  const standings = useStandings(project.id).agents;
+  const isLastKnown = useTarget().problem !== null;
   const [showsAll, setShowsAll] = useState(false);
   if (!map) return <li className={styles.note}>{error ? "Could not be scanned" : "Scanning…"}</li>;
   if (!map.agents.length) return <li className={styles.note}>No agents</li>;
@@ -22,18 +28,21 @@ export function AgentRows({ project, opened }: { project: Project; opened: strin
     <>
       {shown.map((agent) => {
         const Icon = iconOf(agent);
+        const stage = stageOf(agent, standings);
         return (
           <li key={agent.id} className={styles.row}>
             <button
               type="button"
               className={styles.main}
               title={agent.id}
+              aria-description={stage ? stageLabel(stage, isLastKnown) : undefined}
               aria-current={agent.id === opened ? "page" : undefined}
               onClick={() => openAgent(project.id, agent.id)}
             >
               <Icon size={14} aria-hidden />
               <span className="truncate">{agent.name}</span>
               {agent.stale && <span className={styles.aside}>stale</span>}
+              {stage && <StageText className={styles.end} stage={stage} isLastKnown={isLastKnown} />}
             </button>
           </li>
         );

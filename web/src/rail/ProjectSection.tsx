@@ -18,6 +18,7 @@ export function ProjectSection({ project }: { project: Project }) {
   const route = useRoute();
   const sessions = useStudioState().sessions.filter((each) => each.project === project.id);
   const isCurrent = route.project === project.id;
+  const isShown = isCurrent && !route.page;
   // Listing a project's agents has it scanned, so only the one on screen unfolds by itself.
   const [chosen, setChosen] = useState<boolean>();
   const isUnfolded = chosen ?? isCurrent;
@@ -38,7 +39,7 @@ export function ProjectSection({ project }: { project: Project }) {
           type="button"
           className={classes(styles.main, styles.project)}
           title={project.root}
-          aria-current={isCurrent ? (route.agent ? true : "page") : undefined}
+          aria-current={isShown ? (route.agent ? true : "page") : undefined}
           onClick={() => openProject(project.id)}
         >
           <span className="truncate">{project.name}</span>
@@ -74,7 +75,7 @@ export function ProjectSection({ project }: { project: Project }) {
           {sessions.map((session) => (
             <SessionRow key={session.id} session={session} isShown={session.id === route.session} />
           ))}
-          {isUnfolded && <AgentRows project={project} opened={isCurrent ? route.agent : null} />}
+          {isUnfolded && <AgentRows project={project} opened={isShown ? route.agent : null} />}
         </ul>
       )}
     </li>

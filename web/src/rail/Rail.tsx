@@ -9,6 +9,7 @@ import { themeChoice } from "../theme/theme";
 import { IconButton } from "../ui/Button";
 import { Kbd } from "../ui/Kbd";
 import { Menu, MenuItem } from "../ui/Menu";
+import { PageRows } from "./PageRows";
 import { ProjectSection } from "./ProjectSection";
 import styles from "./Rail.module.css";
 
@@ -39,6 +40,9 @@ export function Rail() {
         {projects.map((project) => (
           <ProjectSection key={project.id} project={project} />
         ))}
+      </ul>
+      <ul className={styles.pages}>
+        <PageRows />
       </ul>
       <div className={styles.footer}>
         v{version}

@@ -1,13 +1,20 @@
 import { createStore, useStore } from "../lib/store";
 
-const TABS = ["canvas", "runs", "secrets"] as const;
+const TABS = ["canvas", "runs", "secrets", "production"] as const;
+const PAGES = ["waiting", "settings"] as const;
+const WHERES = ["local", "prod"] as const;
 const DOCKS = ["below", "beside", "full"] as const;
 
 export type Tab = (typeof TABS)[number];
+export type Where = (typeof WHERES)[number];
 export type Dock = (typeof DOCKS)[number];
 
 /** Everything that a reload or Back brings back. It lives in the query string. */
 export interface Route {
+  /** What is shown in place of the project. */
+  page: (typeof PAGES)[number] | null;
+  /** The run picked on the Waiting page. */
+  waiting: string | null;
   project: string | null;
   /** The id of the agent picked on the map. */
   pick: string | null;
@@ -16,6 +23,8 @@ export interface Route {
   /** The agents that the open one was reached through, outermost first. */
   via: string[];
   tab: Tab;
+  /** Whose runs or secrets the tab shows. Null stands for its default. */
+  where: Where | null;
   step: string | null;
   run: string | null;
   /** An index into the run's attempts. */
@@ -31,11 +40,14 @@ function parse(search: string): Route {
   const text = (name: keyof Route) => query.get(name) || null;
   const attempt = text("attempt");
   return {
+    page: PAGES.find((each) => each === text("page")) ?? null,
+    waiting: text("waiting"),
     project: text("project"),
     pick: text("pick"),
     agent: text("agent"),
     via: query.getAll("via"),
     tab: TABS.find((each) => each === text("tab")) ?? "canvas",
+    where: WHERES.find((each) => each === text("where")) ?? null,
     step: text("step"),
     run: text("run"),
     attempt: attempt && /^\d+$/.test(attempt) ? Number(attempt) : null,
@@ -57,8 +69,10 @@ function format(route: Route): string {
 const BLANK = parse("");
 /** What loses its meaning when a field changes, outermost first. */
 const DEPENDENTS: [keyof Route, (keyof Route)[]][] = [
+  ["page", ["waiting"]],
   ["project", ["pick", "agent", "session"]],
-  ["agent", ["via", "tab", "step", "run"]],
+  ["agent", ["via", "tab", "where", "step", "run"]],
+  ["tab", ["where"]],
   ["run", ["attempt"]],
 ];
 
@@ -68,7 +82,8 @@ addEventListener("popstate", () => route.set(parse(location.search)));
 /** Changes the fields given, and resets those that depend on them. `replace` adds no step for Back. */
 export function navigate(change: Partial<Route>, { replace = false } = {}): void {
   const before = route.get();
-  const next = { ...before, ...change };
+  // Every other field is about a project, so a step to any of them leaves the page.
+  const next = { ...before, page: replace ? before.page : null, ...change };
   for (const [field, dependents] of DEPENDENTS) {
     if (next[field] === before[field]) continue;
     for (const each of dependents) if (!(each in change)) Object.assign(next, { [each]: BLANK[each] });

@@ -1,4 +1,5 @@
 import { Play } from "lucide-react";
+import { targetName } from "../api/targets";
 import type { Agent, Contract } from "../api/types";
 import { mayBeRounded } from "../forms/json";
 import { SchemaForm } from "../forms/SchemaForm";
@@ -8,15 +9,17 @@ import { useSchemaForm } from "../forms/useSchemaForm";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
+import type { Place } from "./useLaunch";
 
 interface Props {
   agent: Agent;
+  place: Place | undefined;
   contract: Contract;
   onStart(input: unknown): Promise<void>;
   onClose(): void;
 }
 
-export function InputDialog({ agent, contract, onStart, onClose }: Props) {
+export function InputDialog({ agent, place, contract, onStart, onClose }: Props) {
   const form = useSchemaForm(contract.input_schema, contract.input);
   const start = useAction(async () => {
     const input = form.read();
@@ -24,8 +27,12 @@ export function InputDialog({ agent, contract, onStart, onClose }: Props) {
   });
   return (
     <Dialog
-      title={`Run ${agent.name}`}
-      description={"Run locally will use this input again next time."}
+      title={place ? `Run ${agent.name} on ${targetName(place.target)}` : `Run ${agent.name}`}
+      description={
+        place
+          ? "This is a production run, with production's secrets."
+          : "Run locally will use this input again next time."
+      }
       width={560}
       onClose={onClose}
       onSubmit={start.run}

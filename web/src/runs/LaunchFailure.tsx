@@ -13,17 +13,21 @@ const PLACE = /\(([^()\n]+), line (\d+)\)$/;
 interface Props {
   project: Project;
   agent: Agent;
+  isLocal: boolean;
   error: ApiError;
   onRetry(): void;
   onClose(): void;
 }
 
-export function LaunchFailure({ project, agent, error, onRetry, onClose }: Props) {
+export function LaunchFailure({ project, agent, isLocal, error, onRetry, onClose }: Props) {
   const [, file, line] = PLACE.exec(error.message) ?? [];
   return (
     <Dialog
       title={`${agent.name} could not start`}
-      description={error.status === 422 && "No step ran. Fix this in the agent's files, save, and try again."}
+      description={
+        error.status === 422 &&
+        `No step ran. Fix this in the agent's files, ${isLocal ? "save" : "deploy"}, and try again.`
+      }
       width={680}
       onClose={onClose}
       onSubmit={onRetry}

@@ -1,11 +1,12 @@
 import { useState } from "react";
+import { LOCAL, targetName } from "../api/targets";
 import type { Delivery, Project, Run } from "../api/types";
 import { count } from "../lib/text";
 import { navigate } from "../route/route";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { CopyButton } from "./CopyButton";
-import { awaitedChild, shownStatus } from "./describe";
+import { awaitedChild, ORIGINS, shortRevision, shownStatus } from "./describe";
 import { FailureSection } from "./FailureSection";
 import { JsonSection } from "./JsonSection";
 import { RunLink, RunLinkById } from "./RunLink";
@@ -61,6 +62,19 @@ export function Overview({ project, run, hidden }: Props) {
           actions={<CopyButton label="Copy folder path" text={() => folder} />}
         >
           <code>{folder}</code>
+        </Section>
+      )}
+      {(run.target !== LOCAL || run.origin !== "manual") && (
+        <Section title="Origin">
+          <p>
+            Started {ORIGINS[run.origin]}
+            {run.target !== LOCAL && (
+              <>
+                , on {targetName(run.target)}, at revision <code>{shortRevision(run.revision)}</code>
+              </>
+            )}
+            .
+          </p>
         </Section>
       )}
       {run.parent && (

@@ -1,97 +1,64 @@
 import { Play, SlidersHorizontal } from "lucide-react";
 import { useStudioState } from "../api/events";
-import type { Agent, Project, Run } from "../api/types";
-import { navigate, useRoute } from "../route/route";
+import { useTarget } from "../api/targets";
+import type { Agent, Project } from "../api/types";
+import { CANNOT_RUN, useWhyNotLive } from "../production/standing";
 import { Button, IconButton } from "../ui/Button";
 import { BuildProgress } from "./BuildProgress";
-import { awaitedChild, shownStatus } from "./describe";
-import { useRun } from "./hooks";
-import { InputDialog } from "./InputDialog";
-import { LaunchFailure } from "./LaunchFailure";
+import { LaunchDialogs } from "./LaunchDialogs";
 import styles from "./RunButton.module.css";
-import { RunStatusBadge } from "./RunStatusBadge";
 import { useRunRequests } from "./requests";
-import { useLaunch } from "./useLaunch";
+import { type Place, useLaunch } from "./useLaunch";
 
 interface Props {
   project: Project;
   agent: Agent;
 }
 
-export function RunButton({ project, agent }: Props) {
-  return (
-    <div className={styles.controls}>
-      <PickedRun agent={agent} />
-      <Launcher key={`${project.id}/${agent.id}`} project={project} agent={agent} />
-    </div>
-  );
-}
-
-function Launcher({ project, agent }: Props) {
-  const { launch, press, start, dismiss } = useLaunch(project, agent);
+export function RunButtons({ project, agent }: Props) {
+  const target = useTarget();
+  const whyNotLive = useWhyNotLive(project, agent);
   const build = useStudioState().builds.find(
     (each) => each.project === project.id && each.agent === agent.name,
   );
-  useRunRequests(agent.id, () => press("run"));
-  const reason = !agent.runnable && "The Studio can map this kind of agent, but cannot run it.";
-  const loading = launch.stage === "loading" ? launch.intent : null;
   return (
     <>
-      {build && <BuildProgress key={build.id} build={build} />}
-      <div className={styles.split}>
-        <Button
-          variant="primary"
-          icon={Play}
-          busy={loading === "run"}
-          disabledReason={reason}
-          onClick={() => press("run")}
-        >
-          Run locally
-        </Button>
-        <IconButton
-          variant="primary"
-          icon={SlidersHorizontal}
-          label="Run with input"
-          busy={loading === "form"}
-          disabledReason={reason}
-          onClick={() => press("form")}
-        />
+      <div className={styles.controls}>
+        {build && <BuildProgress key={build.id} build={build} />}
+        <RunButton project={project} agent={agent} reason={agent.runnable ? null : CANNOT_RUN} />
       </div>
-      {launch.stage === "form" && (
-        <InputDialog agent={agent} contract={launch.contract} onStart={start} onClose={dismiss} />
-      )}
-      {launch.stage === "failed" && (
-        <LaunchFailure
-          project={project}
-          agent={agent}
-          error={launch.error}
-          onRetry={() => press(launch.intent)}
-          onClose={dismiss}
-        />
-      )}
+      <RunButton
+        key={target.id}
+        project={project}
+        agent={agent}
+        place={{ target: target.id }}
+        reason={whyNotLive}
+      />
     </>
   );
 }
 
-function nextMove(run: Run): string {
-  if (run.status === "failed") return "See error";
-  if (run.status === "completed") return "See result";
-  return run.status === "paused" && run.wait && !awaitedChild(run) ? "Answer" : "See run";
-}
-
-/** Leads from any view to the picked run's form, error or result. */
-function PickedRun({ agent }: { agent: Agent }) {
-  const { run: id, tab } = useRoute();
-  const { run } = useRun(id);
-  if (!run || run.agent !== agent.name || tab === "runs") return null;
-  const needsUser = run.status === "failed" || run.status === "paused";
+function RunButton({ project, agent, place, reason }: Props & { place?: Place; reason: string | null }) {
+  const launcher = useLaunch(project, agent, place);
+  const { launch, press } = launcher;
+  useRunRequests(agent.id, place ? "prod" : "local", () => press("run"));
+  const loading = launch.stage === "loading" ? launch.intent : null;
+  const shared = { variant: place ? "secondary" : "primary", disabledReason: reason } as const;
   return (
-    <Button
-      className={styles.picked}
-      variant={needsUser ? "secondary" : "ghost"}
-      onClick={() => navigate({ tab: "runs", attempt: null })}
-    >
-      <RunStatusBadge status={shownStatus(run)} /> {nextMove(run)}
-    </Button>
+    <>
+      <div className={styles.split} data-variant={shared.variant}>
+        <Button {...shared} icon={Play} busy={loading === "run"} onClick={() => press("run")}>
+          {place ? "Run (production)" : "Run locally"}
+        </Button>
+        <IconButton
+          {...shared}
+          icon={SlidersHorizontal}
+          label={place ? "Run in production with input" : "Run with input"}
+          busy={loading === "form"}
+          onClick={() => press("form")}
+        />
+      </div>
+      <LaunchDialogs project={project} agent={agent} launcher={launcher} />
+    </>
   );
 }

@@ -4,6 +4,7 @@ import { navigate } from "../route/route";
 import { Button } from "../ui/Button";
 import { shortId, shownStatus } from "./describe";
 import { PickList } from "./PickList";
+import { PlaceBadge } from "./PlaceBadge";
 import styles from "./RunList.module.css";
 import { StatusIcon, statusLabel } from "./RunStatusBadge";
 import { ago, duration, useNow } from "./time";
@@ -42,16 +43,20 @@ function Row({ run, now }: { run: RunSummary; now: number }) {
   return (
     <div className={styles.row}>
       <StatusIcon status={status} />
-      <span className="truncate">
-        <span className={styles.status}>{statusLabel(status)}</span>
-        {stoppedAt && <span className={styles.step}> at {stoppedAt}</span>}
+      <span className={styles.heading}>
+        <span className="truncate">
+          <span className={styles.status}>{statusLabel(status)}</span>
+          {stoppedAt && <span className={styles.step}> at {stoppedAt}</span>}
+        </span>
+        <PlaceBadge run={run} />
       </span>
       <span className={styles.details}>
         <code>{shortId(run.id)}</code>
         <span className="truncate" title={moment(run.created_at)}>
           {ago(run.created_at, now)}
         </span>
-        {run.ended_at !== null && (
+        {run.origin !== "manual" && <span className={styles.origin}>{run.origin}</span>}
+        {run.origin === "manual" && run.ended_at !== null && (
           <span className={styles.took}>{duration(run.ended_at - run.created_at)}</span>
         )}
       </span>

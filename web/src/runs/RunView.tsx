@@ -1,10 +1,10 @@
-import { Ban, Play } from "lucide-react";
+import { Ban, Play, RotateCw } from "lucide-react";
 import { type ApiError, api } from "../api/client";
 import type { Project, Run } from "../api/types";
 import { useAction } from "../forms/useAction";
 import { useKeepFocus } from "../forms/useKeepFocus";
 import { moment } from "../lib/text";
-import { useRoute } from "../route/route";
+import { navigate, useRoute } from "../route/route";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { AttemptInspector } from "./AttemptInspector";
@@ -12,6 +12,7 @@ import { CopyButton } from "./CopyButton";
 import { shownStatus } from "./describe";
 import { refreshRun } from "./liveRun";
 import { Overview } from "./Overview";
+import { PlaceBadge } from "./PlaceBadge";
 import { RunStatusBadge } from "./RunStatusBadge";
 import styles from "./RunView.module.css";
 import { Timeline } from "./Timeline";
@@ -28,14 +29,18 @@ export function RunView({ project, run, fetchError }: Props) {
   const attempt = index === null ? undefined : run.attempts[index];
   const cancel = useRunVerb("/api/runs/{id}/cancel", run.id);
   const resume = useRunVerb("/api/runs/{id}/resume", run.id);
+  const restart = useAction(async () => {
+    navigate({ run: (await api.post("/api/runs/{id}/restart", { id: run.id })).id });
+  });
   const keepFocus = useKeepFocus("[role=listbox]");
-  const error = cancel.error ?? resume.error ?? fetchError;
+  const error = cancel.error ?? resume.error ?? restart.error ?? fetchError;
   return (
     <section className={styles.view} aria-label="Run" {...keepFocus}>
       <header className={styles.header}>
         <span className={styles.status} role="status">
           <RunStatusBadge status={shownStatus(run)} />
         </span>
+        <PlaceBadge run={run} />
         <span className={styles.id}>
           <code className="truncate">{run.id}</code>
           <CopyButton label="Copy run id" text={() => run.id} />
@@ -49,6 +54,17 @@ export function RunView({ project, run, fetchError }: Props) {
         {run.ended_at === null && (
           <Button size="small" icon={Ban} busy={cancel.busy} onClick={() => cancel.run()}>
             Cancel run
+          </Button>
+        )}
+        {run.ended_at !== null && (
+          <Button
+            size="small"
+            icon={RotateCw}
+            busy={restart.busy}
+            tooltip="Start a new run with this input, in the same place, on the agent as it is now."
+            onClick={() => restart.run()}
+          >
+            Restart
           </Button>
         )}
       </header>

@@ -1,8 +1,12 @@
 import { CircleAlert, Play } from "lucide-react";
 import { useEffect } from "react";
+import { useStandings } from "../api/standings";
+import { useTarget } from "../api/targets";
 import type { Agent, Project } from "../api/types";
+import { Unreachable } from "../production/Unreachable";
 import { navigate, useRoute } from "../route/route";
 import { Button } from "../ui/Button";
+import { Choices } from "../ui/Choices";
 import { EmptyState } from "../ui/EmptyState";
 import { Notice } from "../ui/Notice";
 import { Loading } from "../ui/Spinner";
@@ -13,9 +17,17 @@ import styles from "./RunsTab.module.css";
 import { RunView } from "./RunView";
 import { requestRun } from "./requests";
 
+const FILTERS = [
+  [null, "All"],
+  ["local", "Local"],
+  ["prod", "Production"],
+] as const;
+
 export function RunsTab({ project, agent }: { project: Project; agent: Agent }) {
-  const { runs, error, hasMore, loadMore } = useRuns(project, agent);
-  const picked = useRoute().run;
+  const { run: picked, where } = useRoute();
+  const { runs, error, hasMore, loadMore } = useRuns(project, agent, where);
+  const target = useTarget();
+  const isOnTarget = useStandings(project.id).agents?.has(agent.id);
   const newest = runs?.[0]?.id;
 
   useEffect(() => {
@@ -25,13 +37,29 @@ export function RunsTab({ project, agent }: { project: Project; agent: Agent }) 
   if (!runs && error)
     return <Failed title="The runs could not be read" message={error.message} retry={loadMore} />;
   if (!runs) return <Loading label="Reading runs" />;
-  if (runs.length === 0 && !picked) return <NoRuns agent={agent} />;
+  if (runs.length === 0 && !picked && !where && !error && !(isOnTarget && target.problem))
+    return <NoRuns agent={agent} />;
   return (
     <div className={styles.tab}>
+      {isOnTarget && where !== "local" && <Unreachable target={target} className={styles.silent} />}
       <div className={styles.columns}>
         <div className={styles.list}>
+          {(isOnTarget || where) && (
+            <div className={styles.filter}>
+              <Choices
+                label="Show runs"
+                choices={FILTERS}
+                value={where}
+                onChange={(next) => navigate({ where: next, run: null })}
+              />
+            </div>
+          )}
           {error && <Notice className={styles.notice}>{error.message}</Notice>}
-          <RunList runs={runs} picked={picked} onMore={hasMore ? loadMore : null} />
+          {runs.length > 0 ? (
+            <RunList runs={runs} picked={picked} onMore={hasMore ? loadMore : null} />
+          ) : (
+            <p className={styles.none}>No runs here yet.</p>
+          )}
         </div>
         {picked && <PickedRun key={picked} project={project} id={picked} />}
       </div>

@@ -1,6 +1,6 @@
 import { Send } from "lucide-react";
 import { ApiError, api } from "../api/client";
-import type { Delivery, Run, Wait } from "../api/types";
+import type { Delivery, RunSummary, Wait } from "../api/types";
 import { SchemaForm } from "../forms/SchemaForm";
 import { SubmitShortcut } from "../forms/SubmitShortcut";
 import { useAction } from "../forms/useAction";
@@ -15,7 +15,7 @@ import styles from "./SignalForm.module.css";
 import { duration, useNow } from "./time";
 
 interface Props {
-  run: Run;
+  run: RunSummary;
   wait: Wait;
   onDelivery(delivery: Delivery | null): void;
 }
@@ -26,14 +26,8 @@ export function SignalForm({ run, wait, onDelivery }: Props) {
     const payload = form.read();
     if (payload === undefined) return;
     onDelivery(null);
-    const { signal: name, correlation_id } = wait;
     try {
-      const delivery = await api.post("/api/signals", {
-        name,
-        correlation_id,
-        payload,
-        project: run.project,
-      });
+      const delivery = await api.post("/api/runs/{id}/answer", { id: run.id, payload });
       onDelivery(delivery);
       refreshRun(run.id);
       const refusal = delivery.refused.find((each) => each.run === run.id);

@@ -6,6 +6,17 @@ const CHILD_FINISHED = "studio.run.finished";
 
 export const shortId = (id: string) => id.replace(/^run_/, "").slice(0, 8);
 
+export const shortRevision = (id: string) => id.slice(0, 8);
+
+export const ORIGINS: Record<RunSummary["origin"], string> = {
+  manual: "on request",
+  child: "by a parent run",
+  event: "by an event",
+  schedule: "by a schedule",
+  webhook: "by a webhook",
+  link: "by an App Link",
+};
+
 export const shownStatus = (run: RunSummary) =>
   run.interrupted && run.status === "paused" ? "interrupted" : run.status;
 

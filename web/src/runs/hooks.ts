@@ -1,5 +1,7 @@
 import { useCallback, useMemo, useSyncExternalStore } from "react";
+import { LOCAL, useTarget } from "../api/targets";
 import { type Agent, addressOf, type Project } from "../api/types";
+import type { Where } from "../route/route";
 import { NO_RUN, type RunState, runState, watchRun } from "./liveRun";
 import { LiveRuns, type RunsState } from "./liveRuns";
 
@@ -9,12 +11,46 @@ export function useRun(id: string | null): RunState {
   return useSyncExternalStore(watch, () => (id ? runState(id) : NO_RUN));
 }
 
-/** An agent's runs, newest first, kept current. */
-export function useRuns(project: Project, agent: Agent): RunsState & { loadMore(): void } {
+/** An agent's local runs and those on the current target, newest first, kept current. */
+export function useRuns(project: Project, agent: Agent, where: Where | null = null) {
+  const target = useTarget();
+  const local = useRunsOn(project, agent, LOCAL);
+  const remote = useRunsOn(project, agent, target.id);
+  // A silent target must not hold back the local runs.
+  const isSilent = target.problem !== null || remote.error !== null;
+  const production = useMemo(
+    () =>
+      isSilent ? { ...remote, runs: remote.runs ?? [], error: target.problem ? null : remote.error } : remote,
+    [remote, isSilent, target.problem],
+  );
+  return useMemo(
+    () => merged(where === null ? [local, production] : [where === "local" ? local : production]),
+    [where, local, production],
+  );
+}
+
+type Pages = RunsState & { loadMore(): void };
+
+function useRunsOn(project: Project, agent: Agent, target: string): Pages {
   const address = addressOf(project, agent);
   const live = useMemo(
-    () => new LiveRuns(project.id, agent.name, address),
-    [project.id, agent.name, address],
+    () => new LiveRuns(project.id, agent.name, address, target),
+    [project.id, agent.name, address, target],
   );
-  return { ...useSyncExternalStore(live.watch, live.get), loadMore: live.loadMore };
+  const state = useSyncExternalStore(live.watch, live.get);
+  return useMemo(() => ({ ...state, loadMore: live.loadMore }), [state, live]);
+}
+
+function merged(lists: Pages[]): Pages {
+  // Past the end of a list that has more, the others would show with gaps between them.
+  const horizon = Math.max(...lists.map((each) => (each.hasMore && each.runs?.at(-1)?.created_at) || 0));
+  const runs = lists.flatMap((each) => each.runs ?? []).filter((run) => run.created_at >= horizon);
+  return {
+    runs: lists.every((each) => each.runs) ? runs.sort((a, b) => b.created_at - a.created_at) : null,
+    error: lists.find((each) => each.error)?.error ?? null,
+    hasMore: lists.some((each) => each.hasMore),
+    loadMore() {
+      for (const each of lists) each.loadMore();
+    },
+  };
 }

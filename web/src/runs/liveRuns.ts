@@ -7,6 +7,9 @@ import { createRefresher } from "./refresher";
 const PAGE = 50;
 const LARGEST_REQUEST = 1000;
 
+/** By target and address, for when a target stops answering. */
+const lastKnown = new Map<string, RunSummary[] | null>();
+
 export interface RunsState {
   /** Null until the first page is in. */
   runs: RunSummary[] | null;
@@ -14,7 +17,7 @@ export interface RunsState {
   hasMore: boolean;
 }
 
-/** An agent's newest runs. Messages update the list in place; only paging and a reconnect fetch it. */
+/** An agent's newest runs in one place. Messages update the list in place; only paging and a reconnect fetch it. */
 export class LiveRuns {
   private readonly store = createStore<RunsState>({ runs: null, error: null, hasMore: false });
   private wanted = PAGE;
@@ -25,9 +28,14 @@ export class LiveRuns {
     private readonly project: string,
     private readonly name: string,
     private readonly address: string,
+    private readonly target: string,
   ) {}
 
   get = this.store.get;
+
+  private get key() {
+    return `${this.target} ${this.address}`;
+  }
 
   watch = (listener: () => void) => {
     const stops = [
@@ -38,6 +46,7 @@ export class LiveRuns {
     this.refresh();
     return () => {
       for (const stop of stops) stop();
+      if (this.get().runs) lastKnown.set(this.key, this.get().runs);
     };
   };
 
@@ -47,7 +56,7 @@ export class LiveRuns {
   };
 
   private hear = (run: RunSummary) => {
-    if (run.project !== this.project || run.agent !== this.name) return;
+    if (run.project !== this.project || run.agent !== this.name || run.target !== this.target) return;
     this.heard?.push(run);
     this.store.set(withRun(this.get(), run));
   };
@@ -60,7 +69,8 @@ export class LiveRuns {
       const fetched: RunsState = { runs: runs.slice(0, wanted), error: null, hasMore: runs.length > wanted };
       this.store.set(this.heard.reduce(withRun, fetched));
     } catch (error) {
-      this.store.set({ ...this.get(), error: asApiError(error) });
+      const runs = this.get().runs ?? lastKnown.get(this.key) ?? null;
+      this.store.set({ ...this.get(), runs, error: asApiError(error) });
     }
     this.heard = null;
   });
@@ -69,7 +79,12 @@ export class LiveRuns {
     const runs: RunSummary[] = [];
     while (runs.length < amount) {
       const limit = Math.min(amount - runs.length, LARGEST_REQUEST);
-      const page = await api.get("/api/runs", { agent: this.address, before: runs.at(-1)?.id, limit });
+      const page = await api.get("/api/runs", {
+        agent: this.address,
+        target: this.target,
+        before: runs.at(-1)?.id,
+        limit,
+      });
       runs.push(...page);
       if (page.length < limit) break;
     }

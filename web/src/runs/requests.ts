@@ -1,28 +1,29 @@
 import { useEffect, useEffectEvent } from "react";
 import { createStore } from "../lib/store";
-import { route } from "../route/route";
+import { route, type Where } from "../route/route";
 
-const requested = createStore<string | null>(null);
+const requested = createStore<{ agentId: string; where: Where } | null>(null);
 
 // A request that outlived its modal would run the agent the next time that it was merely opened.
 route.listen(() => {
-  if (route.get().agent !== requested.get()) requested.set(null);
+  if (route.get().agent !== requested.get()?.agentId) requested.set(null);
 });
 
-/** Presses Run locally in the open agent's modal, now or as soon as the button is there. */
-export function requestRun(agentId: string): void {
-  requested.set(agentId);
+/** Presses a Run button in the open agent's modal, now or as soon as the button is there. */
+export function requestRun(agentId: string, where: Where = "local"): void {
+  requested.set({ agentId, where });
 }
 
-export function useRunRequests(agentId: string, press: () => void): void {
+export function useRunRequests(agentId: string, where: Where, press: () => void): void {
   const onRequest = useEffectEvent(press);
   useEffect(() => {
     function take() {
-      if (requested.get() !== agentId) return;
+      const request = requested.get();
+      if (request?.agentId !== agentId || request.where !== where) return;
       requested.set(null);
       onRequest();
     }
     take();
     return requested.listen(take);
-  }, [agentId]);
+  }, [agentId, where]);
 }

@@ -6,6 +6,14 @@ import { navigate, route } from "../route/route";
 
 export type Intent = "run" | "form";
 
+/** Where in production a run goes. Without a revision, it is of the live one. */
+export interface Place {
+  target: string;
+  revision?: string;
+}
+
+export type Launcher = ReturnType<typeof useLaunch>;
+
 type Launch =
   | { stage: "idle" }
   | { stage: "loading"; intent: Intent }
@@ -15,15 +23,15 @@ type Launch =
 const IDLE: Launch = { stage: "idle" };
 
 /** The way from a press of Run to a run. Nothing imports the user's code before `press`. */
-export function useLaunch(project: Project, agent: Agent) {
+export function useLaunch(project: Project, agent: Agent, place?: Place) {
   const [launch, setLaunch] = useState(IDLE);
   const address = addressOf(project, agent);
 
   async function start(input: unknown): Promise<void> {
-    const run = await api.post("/api/runs", { agent: address, input });
+    const run = await api.post("/api/runs", { agent: address, input, ...place });
     const now = route.get();
     if (now.project === project.id && now.agent === agent.id) {
-      navigate({ run: run.id, tab: now.tab === "canvas" ? "canvas" : "runs" });
+      navigate({ run: run.id, where: null, tab: now.tab === "canvas" ? "canvas" : "runs" });
     }
     setLaunch(IDLE);
   }
@@ -32,7 +40,7 @@ export function useLaunch(project: Project, agent: Agent) {
     if (launch.stage === "loading" || launch.stage === "form" || !agent.runnable) return;
     setLaunch({ stage: "loading", intent });
     try {
-      const contract = await api.post("/api/agents/contract", { agent: address });
+      const contract = await api.post("/api/agents/contract", { agent: address, ...place });
       if (intent === "run" && contract.ready && !mayBeRounded(contract.input)) await start(contract.input);
       else setLaunch({ stage: "form", contract });
     } catch (caught) {
@@ -41,5 +49,5 @@ export function useLaunch(project: Project, agent: Agent) {
     }
   }
 
-  return { launch, press, start, dismiss: () => setLaunch(IDLE) };
+  return { launch, place, press, start, dismiss: () => setLaunch(IDLE) };
 }

@@ -17,6 +17,7 @@ const LARGEST_FILE_MB = 4;
 
 interface Props {
   address: string;
+  target: string;
   onDone(message: string): void;
   onClose(): void;
 }
@@ -26,7 +27,7 @@ interface Preview {
   secrets: PreviewedSecret[];
 }
 
-export function ImportDialog({ address, onDone, onClose }: Props) {
+export function ImportDialog({ address, target, onDone, onClose }: Props) {
   const [pasted, setPasted] = useState("");
   const [preview, setPreview] = useState<Preview | null>(null);
   const [plain, setPlain] = useState<string[]>([]);
@@ -43,11 +44,11 @@ export function ImportDialog({ address, onDone, onClose }: Props) {
       throw new Error(`${file.name} is over ${LARGEST_FILE_MB} MB. Choose a .env file.`);
     }
     const text = file ? await file.text() : pasted;
-    setPreview({ text, secrets: await api.post("/api/secrets/preview", { agent: address, text }) });
+    setPreview({ text, secrets: await api.post("/api/secrets/preview", { agent: address, target, text }) });
     setPlain([]);
   });
   const save = useAction(async (text: string) => {
-    const { names } = await api.post("/api/secrets/import", { agent: address, text, plain });
+    const { names } = await api.post("/api/secrets/import", { agent: address, target, text, plain });
     onDone(`Imported ${count(names.length, "secret")}.`);
   });
   const error = preview ? save.error : read.error;
@@ -93,10 +94,10 @@ export function ImportDialog({ address, onDone, onClose }: Props) {
             ref={picker}
             type="file"
             hidden
-            onChange={({ target }) => {
-              if (target.files?.[0]) void read.run(target.files[0]);
+            onChange={({ target: input }) => {
+              if (input.files?.[0]) void read.run(input.files[0]);
               // Otherwise the same file, once corrected, could not be chosen again.
-              target.value = "";
+              input.value = "";
             }}
           />
         </>

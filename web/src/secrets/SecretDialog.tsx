@@ -13,6 +13,7 @@ const SHORTEST_MASKED = 8;
 
 interface Props {
   address: string;
+  target: string;
   known: Secret[];
   replacing?: Secret;
   onDone(message: string): void;
@@ -27,7 +28,7 @@ function caution(value: string, plain: boolean): string | undefined {
   }
 }
 
-export function SecretDialog({ address, known, replacing, onDone, onClose }: Props) {
+export function SecretDialog({ address, target, known, replacing, onDone, onClose }: Props) {
   const [typedName, setName] = useState(replacing?.name ?? "");
   const [value, setValue] = useState("");
   // Never ticked for the user: an unmasked value may only have been short, and its successor a real key.
@@ -40,7 +41,7 @@ export function SecretDialog({ address, known, replacing, onDone, onClose }: Pro
   const save = useAction(async () => {
     setSent(true);
     if (!name || !value) return;
-    await api.put("/api/secrets", { agent: address, name, value, plain });
+    await api.put("/api/secrets", { agent: address, target, name, value, plain });
     onDone(`${replaces ? "Replaced" : "Saved"} ${name}.`);
   });
 

@@ -1,14 +1,20 @@
 import { CircleAlert, FileUp, KeyRound, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
+import { useChannel } from "../api/events";
+import { ownDeployment, useStandings } from "../api/standings";
+import { LOCAL, useTarget } from "../api/targets";
 import { type Agent, addressOf, type Project, type Secret } from "../api/types";
 import { useQuery } from "../api/useQuery";
+import { uploads } from "../deploy/deploying";
 import { useAction } from "../forms/useAction";
 import { useKeepFocus } from "../forms/useKeepFocus";
 import { count, moment } from "../lib/text";
+import { navigate, useRoute } from "../route/route";
 import { ago, useNow } from "../runs/time";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
+import { Choices } from "../ui/Choices";
 import { Dialog } from "../ui/Dialog";
 import { EmptyState } from "../ui/EmptyState";
 import { Notice } from "../ui/Notice";
@@ -20,19 +26,54 @@ import styles from "./SecretsTab.module.css";
 
 type Task = { verb: "add" | "import" } | { verb: "replace" | "delete"; secret: Secret };
 
+const PLACES = [
+  [null, "Local"],
+  ["prod", "Production"],
+] as const;
+
 export function SecretsTab({ project, agent }: { project: Project; agent: Agent }) {
   const address = addressOf(project, agent);
-  return <Secrets key={address} address={address} agentName={agent.name} />;
+  const where = useRoute().where === "prod" ? "prod" : null;
+  const { id, name } = useTarget();
+  const { agents } = useStandings(project.id);
+  const target = where ? id : LOCAL;
+  const isAbsent = where && agents && !ownDeployment(agents.get(agent.id));
+  return (
+    <div className={styles.tab}>
+      {agent.runnable && (
+        <div className={styles.places}>
+          <Choices
+            label="Show secrets"
+            choices={PLACES}
+            value={where}
+            onChange={(next) => navigate({ where: next })}
+          />
+          <span className="truncate">
+            {where ? `For runs on ${name}.` : "For local runs. A deploy copies those that production lacks."}
+          </span>
+        </div>
+      )}
+      {isAbsent ? (
+        <EmptyState icon={KeyRound} title={`${agent.name} is not on ${name} yet`}>
+          Deploy it, or save a draft, and its local secrets are copied there.
+        </EmptyState>
+      ) : (
+        <Secrets key={`${target} ${address}`} address={address} target={target} agentName={agent.name} />
+      )}
+    </div>
+  );
 }
 
-function Secrets({ address, agentName }: { address: string; agentName: string }) {
-  const query = useQuery(address, (signal) => api.get("/api/secrets", { agent: address }, signal));
+function Secrets({ address, target, agentName }: { address: string; target: string; agentName: string }) {
+  const query = useQuery(address, (signal) => api.get("/api/secrets", { agent: address, target }, signal));
+  useChannel(uploads, query.reload);
   const [task, setTask] = useState<Task | null>(null);
   const keepFocus = useKeepFocus("header button:last-child");
   const secrets = query.data;
   // A dialog holds its values only while it is mounted, so closing it clears them from the page.
   const dialog = {
     address,
+    target,
     onClose: () => setTask(null),
     onDone(message: string) {
       setTask(null);
@@ -142,14 +183,15 @@ function SecretTable({ secrets, onTask }: { secrets: Secret[]; onTask(task: Task
 
 interface DeleteProps {
   address: string;
+  target: string;
   name: string;
   onDone(message: string): void;
   onClose(): void;
 }
 
-function DeleteDialog({ address, name, onDone, onClose }: DeleteProps) {
+function DeleteDialog({ address, target, name, onDone, onClose }: DeleteProps) {
   const remove = useAction(async () => {
-    await api.delete("/api/secrets", { agent: address, name });
+    await api.delete("/api/secrets", { agent: address, target, name });
     onDone(`Deleted ${name}.`);
   });
   return (
