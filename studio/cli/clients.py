@@ -19,6 +19,9 @@ from studio.errors import InvalidError, StudioError, UnavailableError
 from studio.home import Home
 from studio.server.instance import HOST, Running, find_running
 
+NULL = object()
+"""An argument that is sent as null, where None would be left out."""
+
 
 class Client(Protocol):
     def call(self, method: str, path: str, /, **arguments: Any) -> Any:
@@ -49,6 +52,10 @@ def _as_ctrl_c(number: int, frame: FrameType | None) -> None:
     (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
 
 
+def given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: None if value is NULL else value for name, value in arguments.items() if value is not None}
+
+
 def address(path: str) -> str:
     """A path or FILE:NAME as typed, made absolute."""
     return str(Path.cwd() / path)
@@ -60,7 +67,7 @@ class Remote:
         self._token = os.environ.get("STUDIO_SESSION_TOKEN") or running.token
 
     def call(self, method: str, path: str, /, **arguments: Any) -> Any:
-        arguments = {name: value for name, value in arguments.items() if value is not None}
+        arguments = given(arguments)
         if "{id}" in path:
             path = path.format(id=quote(arguments.pop("id"), safe=""))
         if method in ("GET", "DELETE"):

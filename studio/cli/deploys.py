@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from studio.cli.clients import address, connect
+from studio.cli.clients import NULL, address, connect
 from studio.cli.options import target_option
 from studio.cli.output import json_option, moment, print_json, print_table, read_secret, say
 
@@ -161,3 +161,36 @@ def targets(use: str | None, as_json: bool) -> None:
         found = client.call("GET", "/api/targets")
     rows = [("*" * each["is_current"], each["id"], each["url"], each["problem"] or "") for each in found]
     print_json(found) if as_json else print_table(["", "TARGET", "URL", ""], rows)
+
+
+@click.command()
+@click.argument("path")
+@click.argument("limit", metavar="N|none")
+@target_option
+def concurrency(path: str, limit: str, target: str) -> None:
+    """Let at most N of the agent's production runs go at once."""
+    with connect() as client:
+        client.call(
+            "PUT", "/api/deployments/concurrency", agent=address(path), target=target, limit=_or_null(limit)
+        )
+    say("There is no limit." if limit == "none" else f"At most {limit} go at once.")
+
+
+@click.command()
+@click.argument("days", metavar="[DAYS|none]", required=False)
+@target_option
+@json_option
+def retention(days: str | None, target: str, as_json: bool) -> None:
+    """Show, or set, how long the target keeps ended runs and receipts."""
+    with connect() as client:
+        kept = client.call("PUT" if days else "GET", "/api/retention", target=target, days=_or_null(days))
+    text = (
+        f"Ended runs and receipts are deleted after {kept['days']:g} days."
+        if kept["days"]
+        else "Nothing is deleted."
+    )
+    print_json(kept) if as_json else say(text)
+
+
+def _or_null(text: str | None) -> object:
+    return NULL if text == "none" else text

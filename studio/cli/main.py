@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from studio import __version__
-from studio.cli import agents, cloud, deploys, doctor, launch, runs, sdk, secrets
+from studio.cli import agents, backups, cloud, deploys, doctor, launch, links, runs, sdk, secrets, triggers
 from studio.cli.output import fail
 from studio.errors import StudioError
 
@@ -36,7 +36,11 @@ for command in (
     *(launch.open_studio, agents.new, agents.templates, agents.map_project, agents.check),
     *(runs.run, runs.runs, runs.signal, runs.emit, runs.cancel, runs.resume, runs.restart),
     *(deploys.deploy, deploys.revisions, deploys.rollback, deploys.undeploy),
+    *(deploys.concurrency, deploys.retention),
     *(deploys.login, deploys.logout, deploys.targets, cloud.cloud),
+    *(triggers.triggers, links.links),
     *(secrets.secrets, sdk.sdk, doctor.doctor),
 ):
     main.add_command(command)
+for command in (backups.backup, backups.restore):
+    cloud.cloud.add_command(command)

@@ -4,6 +4,7 @@ import asyncio
 import json
 from typing import Any
 
+from studio.cli.clients import given
 from studio.cli.output import say
 from studio.home import Home
 from studio.operations.caller import Caller
@@ -18,8 +19,7 @@ class OneShot:
 
     def call(self, method: str, path: str, /, **arguments: Any) -> Any:
         [operation] = [each for each in OPERATIONS.values() if (each.method, each.path) == (method, path)]
-        given = {name: value for name, value in arguments.items() if value is not None}
-        return json.loads(self._runner.run(operation.invoke(Caller(self._workspace), given)))
+        return json.loads(self._runner.run(operation.invoke(Caller(self._workspace), given(arguments))))
 
     def finish_work(self) -> None:
         self._runner.run(self._workspace.runtime.driver.drain())

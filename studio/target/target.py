@@ -11,6 +11,7 @@ from studio.runtime.vault import KEY_VARIABLE, Vault
 from studio.target.deployments import Deployments
 from studio.target.keys import Keys
 from studio.target.links.store import Links
+from studio.target.retention import Retention
 from studio.target.triggers.receipts import Receipts
 from studio.target.triggers.scheduler import Scheduler
 from studio.target.triggers.store import Triggers
@@ -32,15 +33,18 @@ class Target:
         self.scheduler = Scheduler(self.runtime.ledger)
         self.receipts = Receipts(self.runtime.ledger)
         self.links = Links(self.runtime.ledger)
+        self.retention = Retention(self.runtime.ledger, home.folder("runs"))
         self.deployments.on_switch.append(self.triggers.follow_code)
 
     def start(self) -> None:
         self.runtime.start_clock()
         if self.is_resident:
             self.scheduler.start()
+            self.retention.start()
 
     async def close(self, patience: float) -> None:
         """Attempts under way have `patience` seconds to commit."""
+        self.retention.stop()
         await self.scheduler.close()
         await self.runtime.close(patience)
         await self.database.close()

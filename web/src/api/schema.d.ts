@@ -674,6 +674,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/deployments/concurrency": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Let at most this many of the agent's runs go at once. Others stay queued; paused ones do not count. */
+        put: operations["set_concurrency"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** For how many days the target keeps ended runs and receipts. */
+        get: operations["get_retention"];
+        /** Delete ended runs and receipts that are older than this, from the next hourly sweep on. */
+        put: operations["set_retention"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/triggers": {
         parameters: {
             query?: never;
@@ -1232,6 +1267,14 @@ export interface components {
              */
             target?: string;
         };
+        /** GetRetentionRequest */
+        GetRetentionRequest: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** GetRun */
         GetRun: {
             id: string;
@@ -1620,6 +1663,10 @@ export interface components {
              */
             target?: string;
         };
+        /** Retention */
+        Retention: {
+            days: number | null;
+        };
         /** Revision */
         Revision: {
             id: string;
@@ -1793,6 +1840,17 @@ export interface components {
             available: boolean;
             reason: string | null;
         };
+        /** SetConcurrencyRequest */
+        SetConcurrencyRequest: {
+            agent: string;
+            /** @description None lifts the limit. */
+            limit: number | null;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
         /** SetHookSecretRequest */
         SetHookSecretRequest: {
             agent: string;
@@ -1800,6 +1858,16 @@ export interface components {
             /** @enum {string} */
             provider: "github" | "stripe" | "slack";
             secret: string;
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
+        };
+        /** SetRetentionRequest */
+        SetRetentionRequest: {
+            /** @description None keeps everything. */
+            days: number | null;
             /**
              * @description `prod` for the current target, or a target's id.
              * @default prod
@@ -3727,6 +3795,120 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_concurrency: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    agent: string;
+                    /** @description None lifts the limit. */
+                    limit: number | null;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_retention: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    set_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    /** @description None keeps everything. */
+                    days: number | null;
+                    /**
+                     * @description `prod` for the current target, or a target's id.
+                     * @default prod
+                     */
+                    target?: string;
+                };
+            };
+        };
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
                 };
             };
             /** @description A refusal */
