@@ -23,6 +23,8 @@ TEMPLATES = {
     for template in [
         Template("starter", "Two steps that find the most common words in a text."),
         Template("approval", "Approves small amounts at once, and pauses for a person on large ones."),
+        Template("approval-chain", "Takes a purchase past two approvers in turn."),
+        Template("webhook-receiver", "Totals the orders that a signed webhook delivers."),
     ]
 }
 

@@ -1,0 +1,1 @@
+"""An App Link's page. It has no script, and loads nothing."""
