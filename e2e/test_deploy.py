@@ -228,7 +228,26 @@ def test_an_unreachable_target_keeps_its_last_known_state_and_heals(page, studio
     expect(runs(page)).to_have_text([re.compile("Paused.*Production")])
     expect(modal).to_contain_text("cannot be reached, so this is its last known state")
     expect(rail(page, "Waiting")).to_have_text("Waiting1")
+    page.reload()
+    expect(runs(page)).to_have_text([re.compile("Paused.*Production")])
 
     cloud.start()
     expect(modal).not_to_contain_text("last known")
     expect(page.get_by_role("form", name="Answer")).to_be_visible()
+
+
+def test_the_inbox_holds_local_and_production_runs_and_never_moves_on_by_itself(page, studio):
+    deploy(studio, "refund")
+    local, remote = (studio.run(studio.root / "refund", target=each)["id"] for each in ("local", "prod"))
+    rail(page, "Waiting").click()
+    expect(page.get_by_role("listbox", name="Waiting runs").get_by_role("option")).to_have_count(2)
+    expect(region(page, "Input of review")).to_contain_text("Espresso machine")
+    page.get_by_role("checkbox", name="approved").check()
+    button(page, "Send answer").click()
+    assert studio.wait_for_run(local)["status"] == "completed"
+
+    button(page, "Next run").click()
+    expect(region(page, "Waiting run")).to_contain_text("on This machine")
+    expect(page.get_by_role("checkbox", name="approved")).not_to_be_checked()
+    studio.call("POST", f"/api/runs/{remote}/cancel")
+    expect(rail(page, "Waiting")).to_have_text("Waiting")

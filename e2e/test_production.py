@@ -178,6 +178,29 @@ def test_a_server_is_refused_a_bad_key_then_connected_left_and_forgotten(page, c
     expect(region(page, "Targets").get_by_role("listitem")).to_have_count(1)
 
 
+def test_limits_are_set_and_a_typing_mistake_does_not_lift_them(page, studio):
+    def save(opener, text):
+        button(page, opener).click()
+        page.get_by_role("textbox").fill(text)
+        button(page, "Save").click()
+
+    rail(page, "Settings").click()
+    expect(region(page, "Retention")).to_contain_text("keeps every run")
+    save("Set retention", "30")
+    expect(region(page, "Retention")).to_contain_text("after 30 days")
+    assert studio.call("GET", "/api/retention") == {"days": 30}
+
+    deploy(studio, "refund")
+    open_agent(page, "refund", "Production")
+    save("Set limit", "2")
+    expect(region(page, "Concurrency")).to_contain_text("At most 2 runs at once")
+    save("Set limit", "two")
+    expect(page.get_by_role("alert")).to_contain_text("Enter a number")
+    button(page, "Cancel").click()
+    save("Set limit", "")
+    expect(region(page, "Concurrency")).to_contain_text("no limit")
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_production_has_no_serious_accessibility_finding(page, studio, scheme):
     def audit(shown):

@@ -1,5 +1,5 @@
 import { studioState, useStudioState } from "./events";
-import type { State, Target } from "./types";
+import type { RunSummary, State, Target } from "./types";
 
 export const LOCAL = "local";
 export const MACHINE = "machine";
@@ -17,6 +17,12 @@ export function useTarget(): Target {
 
 export function targetName(id: string): string {
   return studioState.get()?.targets.find((each) => each.id === id)?.name ?? id;
+}
+
+/** Why a run cannot be acted on just now, if that is so. */
+export function useOutOfReach(run: RunSummary): string | null {
+  const target = useStudioState().targets.find((each) => each.id === run.target);
+  return target ? outOfReach(target) : null;
 }
 
 /** Why nothing can be done on the target, if that is so. */

@@ -13,6 +13,7 @@ import { Button } from "../ui/Button";
 import { EmptyState } from "../ui/EmptyState";
 import { Group, Row, Rows, Sheet } from "../ui/Sheet";
 import { Loading } from "../ui/Spinner";
+import { Concurrency } from "./Concurrency";
 import { Revisions } from "./Revisions";
 import type { Scope } from "./scope";
 import { CANNOT_RUN, explain, useWhyNotLive } from "./standing";
@@ -69,6 +70,7 @@ export function ProductionTab({ project, agent }: { project: Project; agent: Age
       <Snippets scope={scope} />
       <Triggers scope={scope} />
       <AppLinks scope={scope} />
+      <Concurrency scope={scope} />
       <Receipts scope={scope} />
     </Sheet>
   );

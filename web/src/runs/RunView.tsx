@@ -1,5 +1,6 @@
 import { Ban, Play, RotateCw } from "lucide-react";
 import { type ApiError, api } from "../api/client";
+import { useOutOfReach } from "../api/targets";
 import type { Project, Run } from "../api/types";
 import { useAction } from "../forms/useAction";
 import { useKeepFocus } from "../forms/useKeepFocus";
@@ -32,8 +33,9 @@ export function RunView({ project, run, fetchError }: Props) {
   const restart = useAction(async () => {
     navigate({ run: (await api.post("/api/runs/{id}/restart", { id: run.id })).id });
   });
+  const outOfReach = useOutOfReach(run);
   const keepFocus = useKeepFocus("[role=listbox]");
-  const error = cancel.error ?? resume.error ?? restart.error ?? fetchError;
+  const error = cancel.error ?? resume.error ?? restart.error ?? (outOfReach ? null : fetchError);
   return (
     <section className={styles.view} aria-label="Run" {...keepFocus}>
       <header className={styles.header}>
@@ -52,7 +54,13 @@ export function RunView({ project, run, fetchError }: Props) {
           </Button>
         )}
         {run.ended_at === null && (
-          <Button size="small" icon={Ban} busy={cancel.busy} onClick={() => cancel.run()}>
+          <Button
+            size="small"
+            icon={Ban}
+            busy={cancel.busy}
+            disabledReason={outOfReach}
+            onClick={() => cancel.run()}
+          >
             Cancel run
           </Button>
         )}
@@ -61,6 +69,7 @@ export function RunView({ project, run, fetchError }: Props) {
             size="small"
             icon={RotateCw}
             busy={restart.busy}
+            disabledReason={outOfReach}
             tooltip="Start a new run with this input, in the same place, on the agent as it is now."
             onClick={() => restart.run()}
           >

@@ -1,5 +1,6 @@
 import { Send } from "lucide-react";
 import { ApiError, api } from "../api/client";
+import { useOutOfReach } from "../api/targets";
 import type { Delivery, RunSummary, Wait } from "../api/types";
 import { SchemaForm } from "../forms/SchemaForm";
 import { SubmitShortcut } from "../forms/SubmitShortcut";
@@ -22,6 +23,7 @@ interface Props {
 
 export function SignalForm({ run, wait, onDelivery }: Props) {
   const form = useSchemaForm(wait.input_schema, null);
+  const outOfReach = useOutOfReach(run);
   const send = useAction(async () => {
     const payload = form.read();
     if (payload === undefined) return;
@@ -58,7 +60,7 @@ export function SignalForm({ run, wait, onDelivery }: Props) {
       <SchemaForm form={form} label="Answer" />
       {send.error && <Notice>{send.error.message}</Notice>}
       <footer className={styles.footer}>
-        <Button type="submit" variant="primary" icon={Send} busy={send.busy}>
+        <Button type="submit" variant="primary" icon={Send} busy={send.busy} disabledReason={outOfReach}>
           Send answer
         </Button>
         <SubmitShortcut />

@@ -2,13 +2,11 @@ import { type ApiError, api, asApiError } from "../api/client";
 import { reconnects, runChanges } from "../api/events";
 import type { RunSummary } from "../api/types";
 import { createStore } from "../lib/store";
+import { recallRuns, rememberRuns } from "./lastKnown";
 import { createRefresher } from "./refresher";
 
 const PAGE = 50;
 const LARGEST_REQUEST = 1000;
-
-/** By target and address, for when a target stops answering. */
-const lastKnown = new Map<string, RunSummary[] | null>();
 
 export interface RunsState {
   /** Null until the first page is in. */
@@ -22,6 +20,8 @@ export class LiveRuns {
   private readonly store = createStore<RunsState>({ runs: null, error: null, hasMore: false });
   private wanted = PAGE;
   /** What was heard while a fetch was under way, which its answer may be older than. */
+  private remember = () => rememberRuns(this.target, this.address, this.get().runs?.slice(0, PAGE));
+
   private heard: RunSummary[] | null = null;
 
   constructor(
@@ -33,20 +33,18 @@ export class LiveRuns {
 
   get = this.store.get;
 
-  private get key() {
-    return `${this.target} ${this.address}`;
-  }
-
   watch = (listener: () => void) => {
     const stops = [
       this.store.listen(listener),
       runChanges.listen(this.hear),
       reconnects.listen(this.refresh),
     ];
+    addEventListener("pagehide", this.remember);
     this.refresh();
     return () => {
       for (const stop of stops) stop();
-      if (this.get().runs) lastKnown.set(this.key, this.get().runs);
+      removeEventListener("pagehide", this.remember);
+      this.remember();
     };
   };
 
@@ -69,7 +67,7 @@ export class LiveRuns {
       const fetched: RunsState = { runs: runs.slice(0, wanted), error: null, hasMore: runs.length > wanted };
       this.store.set(this.heard.reduce(withRun, fetched));
     } catch (error) {
-      const runs = this.get().runs ?? lastKnown.get(this.key) ?? null;
+      const runs = this.get().runs ?? recallRuns(this.target, this.address);
       this.store.set({ ...this.get(), runs, error: asApiError(error) });
     }
     this.heard = null;

@@ -1,7 +1,9 @@
+import { Fragment } from "react";
 import { useTarget } from "../api/targets";
 import { Page } from "../ui/Page";
 import { Sheet } from "../ui/Sheet";
 import { Keys } from "./Keys";
+import { Retention } from "./Retention";
 import { Targets } from "./Targets";
 
 export function SettingsPage() {
@@ -10,7 +12,10 @@ export function SettingsPage() {
     <Page title="Settings">
       <Sheet>
         <Targets />
-        <Keys key={target.id} target={target} />
+        <Fragment key={target.id}>
+          <Keys target={target} />
+          <Retention target={target} />
+        </Fragment>
       </Sheet>
     </Page>
   );

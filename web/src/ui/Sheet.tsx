@@ -83,18 +83,3 @@ export function Row({ title, detail, actions, children }: RowProps) {
     </li>
   );
 }
-
-/** Fields and their button, side by side. */
-export function InlineForm({ onSubmit, children }: { onSubmit(): void; children: ReactNode }) {
-  return (
-    <form
-      className={styles.form}
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit();
-      }}
-    >
-      {children}
-    </form>
-  );
-}

@@ -1,5 +1,5 @@
-import { CircleAlert, Inbox } from "lucide-react";
-import { useState } from "react";
+import { CircleAlert, CircleCheck, Inbox } from "lucide-react";
+import { useEffect, useState } from "react";
 import { useStudioState } from "../api/events";
 import { LOCAL, targetName } from "../api/targets";
 import type { Delivery, Schemas } from "../api/types";
@@ -33,11 +33,14 @@ export function WaitingPage() {
   const wanted = useRoute().waiting;
   const now = useNow(15_000);
   const runs = inbox?.runs ?? [];
-  const index = Math.max(
-    0,
-    runs.findIndex(({ run }) => run.id === wanted),
-  );
+  const index = runs.findIndex(({ run }) => run.id === wanted);
   const picked = runs[index];
+  const oldest = runs[0]?.run.id;
+
+  // The pick never moves on by itself: a second click on Send would answer a run that nobody had read.
+  useEffect(() => {
+    if (!wanted && oldest) navigate({ waiting: oldest }, { replace: true });
+  }, [wanted, oldest]);
 
   function delivered({ run }: Waiting, delivery: Delivery | null) {
     setSent(delivery && { run: run.id, delivery });
@@ -46,7 +49,7 @@ export function WaitingPage() {
   }
 
   return (
-    <Page title="Waiting" note={inbox && picked && `${waitingCount(inbox)} to answer, oldest first`}>
+    <Page title="Waiting" note={inbox && oldest && `${waitingCount(inbox)} to answer, oldest first`}>
       <div className={styles.inbox} {...keepFocus}>
         <div className={styles.notices}>
           {inbox && error && <Notice>{error.message}</Notice>}
@@ -68,12 +71,12 @@ export function WaitingPage() {
             {error.message}
           </EmptyState>
         )}
-        {inbox && !picked && (
+        {inbox && !oldest && (
           <EmptyState icon={Inbox} title="Nothing is waiting">
             A run that pauses for a signal shows here, local or in production, with a form to answer it.
           </EmptyState>
         )}
-        {picked && (
+        {oldest && (
           <div className={styles.columns}>
             <div className={styles.list}>
               <PickList
@@ -88,11 +91,25 @@ export function WaitingPage() {
                 {(each) => runs[each] && <WaitingRow {...runs[each]} now={now} />}
               </PickList>
             </div>
-            <Question
-              key={`${picked.run.id} ${picked.wait.resume}`}
-              {...picked}
-              onDelivery={(delivery) => delivered(picked, delivery)}
-            />
+            {picked ? (
+              <Question
+                key={`${picked.run.id} ${picked.wait.resume}`}
+                {...picked}
+                onDelivery={(delivery) => delivered(picked, delivery)}
+              />
+            ) : (
+              wanted && (
+                <EmptyState
+                  icon={CircleCheck}
+                  title="That run no longer waits"
+                  action={
+                    <Button variant="primary" onClick={() => navigate({ page: "waiting", waiting: oldest })}>
+                      Next run
+                    </Button>
+                  }
+                />
+              )
+            )}
           </div>
         )}
       </div>
