@@ -6,7 +6,7 @@ PACKAGES := .venv/installed
 MODULES := web/node_modules/.package-lock.json
 APP := studio/server/static/index.html
 
-.PHONY: run test lint format bench types constraints
+.PHONY: run test test-real lint format bench types constraints
 
 run: $(PACKAGES) $(APP)
 	@$(BIN)/studio $(if $(DIR),"$$DIR",--sample) $(ARGS)
@@ -14,6 +14,12 @@ run: $(PACKAGES) $(APP)
 test: $(PACKAGES) $(APP)
 	sh e2e/install-browser.sh
 	$(BIN)/pytest $(ARGS)
+
+# On a throwaway PostgreSQL: the runtime's tests, and then a cluster whose servers are killed and frozen.
+test-real: $(PACKAGES) $(APP)
+	sh tests/install-postgres.sh
+	$(BIN)/pytest --postgres tests/runtime $(ARGS)
+	$(BIN)/pytest tests/cluster $(ARGS)
 
 lint: $(PACKAGES) $(MODULES)
 	$(BIN)/ruff check

@@ -5,7 +5,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Any
 
 from studio.capabilities import CAPABILITIES
@@ -18,7 +17,7 @@ from studio.runtime.programs import Directory
 from studio.runtime.reader import Reader
 from studio.runtime.signals import Signals
 from studio.runtime.starter import Starter
-from studio.runtime.store.outage import outlasting
+from studio.runtime.store.outage import outlasts_outages
 from studio.runtime.vault import digest
 from studio.runtime.workers.output import Output
 from studio.runtime.workers.pool import Lease
@@ -72,8 +71,7 @@ class AttemptHost:
         try:
             with self._lease.waiting():
                 if request["op"] == "fetch":
-                    fetch = partial(self._services.reader.for_step, self._cursor, request["what"])
-                    reply({"result": await outlasting(fetch)})
+                    reply({"result": await self._services.reader.for_step(self._cursor, request["what"])})
                 else:
                     reply({"result": await self._call(request["capability"], request["arguments"])})
         except StudioError as error:
@@ -95,7 +93,7 @@ class AttemptHost:
         if known := await ledger.write(lambda page: journal.begin(page, cursor, key, capability, arguments)):
             return ledger.vault.open(known)
         try:
-            answer = await outlasting(lambda: CAPABILITIES[capability](self, key, **arguments))
+            answer = await CAPABILITIES[capability](self, key, **arguments)
         except StudioError as error:
             refusal = {"error": {"code": error.code, "message": error.message}}
             await ledger.write(lambda page: journal.end(page, cursor, key, refusal, reusable=False))
@@ -105,12 +103,13 @@ class AttemptHost:
         )
         return answer.result
 
+    @outlasts_outages
     async def start_child(self, name: str, input: Any, key: str) -> str:
         source = await self._services.directory.find(self._project_id, name)
         return await self._services.starter.start_child(source, input, self._cursor, key)
 
     async def child_result(self, run_id: str, timeout: float | None) -> dict[str, Any] | None:
-        result = asyncio.create_task(outlasting(lambda: self._services.reader.result_when_ended(run_id)))
+        result = asyncio.create_task(self._services.reader.result_when_ended(run_id))
         try:
             either: list[asyncio.Future[Any]] = [result, self._is_over]
             await asyncio.wait(either, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
@@ -118,10 +117,12 @@ class AttemptHost:
         finally:
             result.cancel()
 
+    @outlasts_outages
     async def emit(self, type: str, payload: Any, key: str) -> dict[str, Any]:
         listeners = await self._services.directory.listeners(self._project_id, type)
         return asdict(await self._services.starter.emit(type, payload, key, listeners, self._cursor))
 
+    @outlasts_outages
     async def signal(self, name: str, correlation_id: str, payload: Any, key: str) -> int:
         sent = await self._services.signals.send(
             name, correlation_id, payload, self._project_id, self._cursor, key

@@ -20,7 +20,7 @@ from studio.runtime.ledger.book import RUN, Page
 from studio.runtime.programs import Programs, pin_of
 from studio.runtime.records import Failure, RunStatus, Wait
 from studio.runtime.run_folders import RunFolder
-from studio.runtime.store.outage import OutageError, outlasting
+from studio.runtime.store.outage import OutageError, outlasts_outages
 from studio.runtime.travelling_folder import TravellingFolder
 from studio.runtime.workers.pool import Program
 from studio.worker.protocol import Definition
@@ -109,13 +109,14 @@ class Driver:
             await self._ledger.write(lambda page: _fail_segment(page, run_id, segment, failure))
 
     async def _segment(self, run_id: str, segment: int) -> None:
+        @outlasts_outages
         async def load() -> tuple[str, Program, Definition]:
             [run] = self._ledger.database.rows(RUN, {"run": run_id})
             if self._closing.is_set() or (run.status, run.segment) != ("queued", segment):
                 raise SupersededError
             return run.project_id, *await self._programs.load(pin_of(run))
 
-        project_id, program, definition = await outlasting(load)
+        project_id, program, definition = await load()
         held_at = time.time()
         then: Cursor | Wait | Finish
         then = cursor = await self._ledger.write(

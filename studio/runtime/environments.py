@@ -155,5 +155,5 @@ class Environments:
 
 
 def installer_environment() -> dict[str, str]:
-    """The user's own, for their indexes and proxies. A build script gets nothing of the Studio's."""
+    """The user's own, for their indexes and proxies. A build script gets no password of the Studio's."""
     return {name: value for name, value in os.environ.items() if not name.startswith(("STUDIO_", "PGPASS"))}

@@ -32,6 +32,7 @@ from studio.runtime.records import (
     Waiting,
 )
 from studio.runtime.store.database import Database, Row
+from studio.runtime.store.outage import outlasts_outages
 from studio.runtime.store.tables import agents, attempts, calls, payloads, runs, waits
 from studio.runtime.vault import MASK, Vault
 from studio.runtime.workers.output import Output
@@ -177,10 +178,12 @@ class Reader:
                     async with asyncio.timeout(POLL_SECONDS):
                         await stopped.wait()
 
+    @outlasts_outages
     async def result_when_ended(self, run_id: str) -> dict[str, Any]:
         await self.wait_while(run_id, UNFINISHED)
         return result_of(self._database.rows(RESULT, {"run": run_id})[0], self._vault)
 
+    @outlasts_outages
     async def for_step(self, cursor: Cursor, what: str) -> Any:
         """`ctx.input` or `ctx.history`."""
         open, run = self._vault.open, {"run": cursor.run_id}

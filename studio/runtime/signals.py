@@ -69,7 +69,7 @@ class Signals:
         try:
             program, _ = await self.programs.load(pin)
             return await self.programs.refusal(program, step, payload)
-        except OutageError:
+        except OutageError:  # It says nothing of the payload.
             raise
         except StudioError as error:
             return error.message

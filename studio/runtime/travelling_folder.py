@@ -18,7 +18,7 @@ from studio.runtime import run_folders
 from studio.runtime.ledger.book import Ledger
 from studio.runtime.off_loop import off_loop_unless
 from studio.runtime.revisions import Checkout
-from studio.runtime.store.outage import outlasting
+from studio.runtime.store.outage import outlasts_outages
 from studio.runtime.store.tables import run_files
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -45,7 +45,9 @@ class TravellingFolder(run_folders.RunFolder):
         if is_new:
             return
         run, database = {"run": self._kept.name}, self._ledger.database
-        if stored := await outlasting(lambda: database.read(lambda c: c.scalar(_STORED, run))):
+        if stored := await outlasts_outages(database.read)(
+            lambda connection: connection.scalar(_STORED, run)
+        ):
             await asyncio.to_thread(self._unpack, stored)
 
     async def changes(self) -> bytes | None:

@@ -73,7 +73,10 @@ def create(page: Page, new: NewRun) -> tuple[str, bool]:
     held = places.limit_of(page, new.pin.agent_id) is not None
     page.execute(_INSERT_RUN, {**vars(new.pin), **birth, **lineage, **state, "held": held})
     page.execute(_INSERT_PAYLOAD, {"run_id": run_id, "input": page.vault.seal(new.input)})
-    places.fill(page, new.pin.agent_id) if held else page.enqueue(run_id, 0)
+    if held:
+        places.fill(page, new.pin.agent_id)
+    else:
+        page.enqueue(run_id, 0)
     page.announce(run_id, "queued")
     return run_id, True
 
@@ -101,7 +104,10 @@ def requeue(page: Page, run: Row, then: Cursor | None = None) -> None:
     page.set_status(
         run.id, "queued", segment=run.segment + 1, owner=page.executor, interrupted=False, held=held, **place
     )
-    places.fill(page, run.agent_id) if held else page.enqueue(run.id, run.segment + 1)
+    if held:
+        places.fill(page, run.agent_id)
+    else:
+        page.enqueue(run.id, run.segment + 1)
 
 
 def wake(page: Page, run_id: str, step: str, payload: Any) -> None:
