@@ -17,7 +17,7 @@ from studio.runtime.programs import Listener, Source
 from studio.runtime.projects import Projects
 from studio.runtime.records import Project
 from studio.runtime.runtime import Runtime
-from studio.runtime.store.opening import open_database, url_from_environment
+from studio.runtime.store.opening import open_database, require_own_key, url_from_environment
 from studio.scan.live import LiveMap
 from studio.terminal.sessions import Sessions
 
@@ -41,6 +41,8 @@ class Workspace:
         self.home = home
         self._resident = resident
         self._database = open_database(home, "studio.db", url_from_environment())
+        if self._database.server:
+            require_own_key(self._database, home)
         self._maps: dict[Project, LiveMap] = {}
         self.projects = Projects(self._database)
         self.sessions = Sessions(lambda: self.on_state())

@@ -1,13 +1,12 @@
 """A target's parts, put together."""
 
-from studio.errors import ConflictError, NotFoundError
+from studio.errors import NotFoundError
 from studio.home import Home
 from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.programs import Listener
 from studio.runtime.runtime import Runtime
 from studio.runtime.store.database import Database
-from studio.runtime.store.opening import open_database
-from studio.runtime.vault import KEY_VARIABLE, Vault
+from studio.runtime.store.opening import open_database, require_own_key
 from studio.target.deployments import Deployments
 from studio.target.keys import Keys
 from studio.target.links.store import Links
@@ -24,7 +23,7 @@ class Target:
 
     def __init__(self, home: Home, *, resident: bool, url: str | None = None) -> None:
         self.database = open_database(home, DATABASE_FILE, url)
-        _require_own_key(self.database, home)
+        require_own_key(self.database, home)
         self.runtime = Runtime(home, self.database, self, lambda: None, resident=resident, target="prod")
         self.keys = Keys(self.database)
         self.deployments = Deployments(self.database)
@@ -57,13 +56,3 @@ class Target:
 
     async def listeners(self, project_id: str, event_type: str) -> list[Listener]:
         return self.triggers.listeners(event_type)
-
-
-def _require_own_key(database: Database, home: Home) -> None:
-    """With another, this server would fail the runs that it took, and write what no other could read."""
-    if database.settle("key_check", check := Vault(home).key_check) != check:
-        message = (
-            f"The database is encrypted with another key. Set {KEY_VARIABLE} to the one that it was "
-            f"first served with, or restore {home.path / 'secret.key'}."
-        )
-        raise ConflictError("wrong_key", message)

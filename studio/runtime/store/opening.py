@@ -7,6 +7,7 @@ from pathlib import Path
 from studio.errors import ConflictError
 from studio.home import Home
 from studio.runtime.store.database import Database
+from studio.runtime.vault import KEY_VARIABLE, Vault
 
 URL_VARIABLE = "STUDIO_DATABASE_URL"
 
@@ -27,3 +28,13 @@ def open_database(home: Home, file: str, url: str | None = None) -> Database:
         )
         raise ConflictError("wrong_database", message)
     return database
+
+
+def require_own_key(database: Database, home: Home) -> None:
+    """With another, this server would fail the runs that it took, and write what no other could read."""
+    if database.settle("key_check", check := Vault(home).key_check) != check:
+        message = (
+            f"The database is encrypted with another key. Set {KEY_VARIABLE} to the one that it was "
+            f"first served with, or restore {home.path / 'secret.key'}."
+        )
+        raise ConflictError("wrong_key", message)
