@@ -11,6 +11,7 @@ from starlette.routing import Route
 
 from studio.errors import StudioError, TooLargeError, UnavailableError
 from studio.operations.registry import AnyCaller, Operation
+from studio.runtime.off_loop import take_turn
 
 
 def api_routes(operations: Iterable[Operation], caller_of: Callable[[Request], AnyCaller]) -> list[Route]:
@@ -27,6 +28,7 @@ def _route(operation: Operation, caller_of: Callable[[Request], AnyCaller]) -> R
             else request.query_params
         )
         try:
+            await take_turn()
             result = await operation.invoke(caller, {**given, **request.path_params})
         except asyncio.CancelledError:  # This is how uvicorn ends the requests that outlast a shutdown.
             raise UnavailableError(
