@@ -5,7 +5,6 @@ from studio.home import Home
 from studio.runtime.ledger.lifecycle import Pin
 from studio.runtime.programs import Listener
 from studio.runtime.runtime import Runtime
-from studio.runtime.store.database import Database
 from studio.runtime.store.opening import open_database, require_own_key
 from studio.target.deployments import Deployments
 from studio.target.keys import Keys

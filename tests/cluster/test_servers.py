@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from studio.runtime.vault import MASK
-from tests.harness import run_cli, wait_for
+from tests.harness import Studio, run_cli, wait_for
 
 SERVERS = 2
 
@@ -150,3 +150,15 @@ def test_a_bad_database_is_refused_without_its_password(postgres, tmp_path, url)
     done = run_cli(tmp_path, *arguments)
     assert done.returncode and "database" in done.stderr
     assert "hunter2" not in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_terminal_does_not_get_the_database_of_its_studio(postgres, tmp_path):
+    with Studio(
+        tmp_path, tmp_path / "project", STUDIO_DATABASE_URL=postgres.database_for(tmp_path)
+    ) as studio:
+        (tmp_path / "user" / ".bash_profile").write_text("env > ~/draft; mv ~/draft ~/variables")
+        (tmp_path / "user" / ".bashrc").symlink_to(".bash_profile")
+        studio.call("POST", "/api/sessions", project=studio.project)
+        wait_for((variables := tmp_path / "user" / "variables").exists, "the shell")
+    assert postgres.password not in variables.read_text()
+    assert not (studio.home / "studio.db").exists()
