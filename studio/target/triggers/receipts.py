@@ -85,7 +85,8 @@ class Receipts:
 
     def get(self, agent_id: int, receipt_id: str) -> FullReceipt:
         row = self._row(agent_id, receipt_id)
-        return FullReceipt(**vars(Receipt(*tuple(row)[:-2])), payload=self._ledger.vault.show(row.payload))
+        summary: list[Any] = list(row)[:-2]
+        return FullReceipt(**vars(Receipt(*summary)), payload=self._ledger.vault.show(row.payload))
 
     async def replay(self, agent_id: int, receipt_id: str) -> Receipt:
         row = self._row(agent_id, receipt_id)
