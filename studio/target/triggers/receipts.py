@@ -80,13 +80,12 @@ class Receipts:
         if before:
             query = query.where(receipts.c.seq < self._row(agent_id, before).seq)
         return await self._ledger.database.read(
-            lambda connection: [Receipt(*row) for row in connection.execute(query, {"agent": agent_id})]
+            lambda connection: [_receipt(row) for row in connection.execute(query, {"agent": agent_id})]
         )
 
     def get(self, agent_id: int, receipt_id: str) -> FullReceipt:
         row = self._row(agent_id, receipt_id)
-        summary: list[Any] = list(row)[:-2]
-        return FullReceipt(**vars(Receipt(*summary)), payload=self._ledger.vault.show(row.payload))
+        return FullReceipt(**vars(_receipt(row)), payload=self._ledger.vault.show(row.payload))
 
     async def replay(self, agent_id: int, receipt_id: str) -> Receipt:
         row = self._row(agent_id, receipt_id)
@@ -96,7 +95,7 @@ class Receipts:
         def write(page: Page) -> Receipt:
             [run_id] = deliver(page, arrival, payload).runs
             newest = _RECEIPTS.where(receipts.c.run_id == run_id).order_by(receipts.c.seq.desc()).limit(1)
-            return Receipt(*page.execute(newest, {"agent": agent_id}).one())
+            return _receipt(page.execute(newest, {"agent": agent_id}).one())
 
         return await self._ledger.write(write)
 
@@ -105,3 +104,7 @@ class Receipts:
         for row in self._ledger.database.rows(query, {"agent": agent_id}):
             return row
         raise NotFoundError("unknown_receipt", f"This agent has no receipt {receipt_id!r}.")
+
+
+def _receipt(row: Row) -> Receipt:
+    return Receipt(*(getattr(row, column.name) for column in _RECEIPTS.selected_columns))
