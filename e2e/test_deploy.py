@@ -66,6 +66,7 @@ def test_deploy_here_and_to_a_server_then_run_fire_a_webhook_answer_and_roll_bac
     shown = page.get_by_role("dialog", name="Copy the signing secret")
     url, secret = (shown.get_by_role("figure", name=name).inner_text() for name in ("URL", "secret"))
     button(shown, "Done").click()
+    expect(button(page, "Add trigger")).to_be_focused()
     assert url.startswith(cloud.url)
     assert send_webhook(url, secret, {"order": "A-1002"}).is_success
     expect(row(page, "Receipts", "orders")).to_contain_text("Paused")

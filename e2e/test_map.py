@@ -154,7 +154,7 @@ def test_an_empty_project_offers_a_new_agent_from_a_template(page, studio):
     expect(page.get_by_role("heading", name="No agents yet")).to_be_visible()
     page.get_by_role("button", name="New agent").last.click()
     dialog = page.get_by_role("dialog", name="New agent")
-    dialog.get_by_role("radio", name=re.compile("^approval")).check()
+    dialog.get_by_role("radio", name=re.compile("^approval ")).check()
     for name, refusal in [("../outside", "within the project"), ("9 lives", "cannot name an agent")]:
         dialog.get_by_label("Name").fill(name)
         page.keyboard.press("Enter")

@@ -1,6 +1,6 @@
 import { Ban, Play, RotateCw } from "lucide-react";
 import { type ApiError, api } from "../api/client";
-import { useOutOfReach } from "../api/targets";
+import { LOCAL, useOutOfReach } from "../api/targets";
 import type { Project, Run } from "../api/types";
 import { useAction } from "../forms/useAction";
 import { useKeepFocus } from "../forms/useKeepFocus";
@@ -38,7 +38,7 @@ export function RunView({ project, run, fetchError }: Props) {
   const error = cancel.error ?? resume.error ?? restart.error ?? (outOfReach ? null : fetchError);
   return (
     <section className={styles.view} aria-label="Run" {...keepFocus}>
-      <header className={styles.header}>
+      <header className={styles.header} data-production={run.target !== LOCAL || undefined}>
         <span className={styles.status} role="status">
           <RunStatusBadge status={shownStatus(run)} />
         </span>

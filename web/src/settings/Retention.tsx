@@ -9,15 +9,23 @@ import { LimitDialog } from "../ui/LimitDialog";
 import { Group } from "../ui/Sheet";
 
 export function Retention({ target }: { target: Target }) {
+  const [wasSaved, setSaved] = useState(false);
   // This machine has no address until it is first used, and asking would start it.
   const { data, error, reload } = useQuery(target.url, async (signal) =>
-    target.url ? api.get("/api/retention", { target: target.id }, signal) : { days: null },
+    target.url || wasSaved ? api.get("/api/retention", { target: target.id }, signal) : { days: null },
   );
   const [isEditing, setEditing] = useState(false);
   const kept = data?.days
     ? `deletes ended runs and receipts after ${count(data.days, "day")}`
     : "keeps every run and receipt";
   const unknown = error?.message ?? "Loading…";
+
+  async function save(days: number | null) {
+    await api.put("/api/retention", { target: target.id, days });
+    setSaved(true);
+    reload();
+  }
+
   return (
     <Group
       title="Retention"
@@ -35,7 +43,7 @@ export function Retention({ target }: { target: Target }) {
           label="Days to keep"
           hint="Leave it empty to keep everything."
           limit={data?.days ?? null}
-          onSave={(days) => api.put("/api/retention", { target: target.id, days }).then(reload)}
+          onSave={save}
           onClose={() => setEditing(false)}
         />
       )}

@@ -6,10 +6,8 @@ import { SchemaForm } from "../forms/SchemaForm";
 import { useSchemaForm } from "../forms/useSchemaForm";
 import type { Scope } from "../production/scope";
 import { Choices } from "../ui/Choices";
-import { Dialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/FormDialog";
 import { Field, Input } from "../ui/inputs";
-import { Notice } from "../ui/Notice";
 import styles from "./AddTriggerDialog.module.css";
 import { KINDS, type TriggerKind } from "./kinds";
 
@@ -32,23 +30,12 @@ const FIELDS = {
 
 interface Props {
   scope: Scope;
+  contract: Contract;
   onDone(made: Schemas["NewTrigger"]): void;
   onClose(): void;
 }
 
-export function AddTriggerDialog(props: Props) {
-  const { data, error } = useQuery("contract", (signal) =>
-    api.post("/api/agents/contract", props.scope.at, signal),
-  );
-  if (data) return <TriggerForm {...props} contract={data} />;
-  return (
-    <Dialog title="Add trigger" width={560} onClose={props.onClose}>
-      {error ? <Notice>{error.message}</Notice> : <p role="status">Reading the agent's input…</p>}
-    </Dialog>
-  );
-}
-
-function TriggerForm({ scope: { at }, contract, onDone, onClose }: Props & { contract: Contract }) {
+export function AddTriggerDialog({ scope: { at }, contract, onDone, onClose }: Props) {
   const [kind, setKind] = useState<TriggerKind>("schedule");
   const [values, setValues] = useState({ schedule: "0 9 * * *", once: "", event: "", webhook: "" });
   const [timezone, setTimezone] = useState(Intl.DateTimeFormat().resolvedOptions().timeZone);

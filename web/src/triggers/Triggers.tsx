@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/client";
-import type { Schemas } from "../api/types";
+import type { Contract, Schemas } from "../api/types";
 import { moment } from "../lib/text";
 import { type Scope, useDeployed } from "../production/scope";
 import { ActionButton } from "../ui/ActionButton";
@@ -16,7 +16,7 @@ import { RotateDialog, SigningSecretDialog } from "./SecretDialogs";
 
 type Trigger = Schemas["TriggerInfo"];
 type Task =
-  | { verb: "add" }
+  | { verb: "add"; contract: Contract }
   | { verb: "rotate" | "delete"; trigger: Trigger }
   | { verb: "reveal"; url: string; secret: string };
 
@@ -40,6 +40,10 @@ export function Triggers({ scope }: { scope: Scope }) {
   const query = useDeployed(scope, (signal) => api.get("/api/triggers", at, signal));
   const [task, setTask] = useState<Task | null>(null);
   const close = () => setTask(null);
+
+  async function startAdding() {
+    setTask({ verb: "add", contract: await api.post("/api/agents/contract", at) });
+  }
 
   function done(made?: Schemas["NewTrigger"]) {
     setTask(made?.secret ? { verb: "reveal", url: target.url + made.path, secret: made.secret } : null);
@@ -104,15 +108,17 @@ export function Triggers({ scope }: { scope: Scope }) {
       title="Triggers"
       about="What starts it, besides a call."
       actions={
-        <Button icon={Plus} disabledReason={whyNotLive} onClick={() => setTask({ verb: "add" })}>
+        <ActionButton icon={Plus} disabledReason={whyNotLive} act={startAdding}>
           Add trigger
-        </Button>
+        </ActionButton>
       }
     >
       <QueryRows query={query} empty="Add a schedule, a one-off, an event or a webhook.">
         {row}
       </QueryRows>
-      {task?.verb === "add" && <AddTriggerDialog scope={scope} onDone={done} onClose={close} />}
+      {task?.verb === "add" && (
+        <AddTriggerDialog scope={scope} contract={task.contract} onDone={done} onClose={close} />
+      )}
       {task?.verb === "rotate" && (
         <RotateDialog scope={scope} trigger={task.trigger} onDone={done} onClose={close} />
       )}

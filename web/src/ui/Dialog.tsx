@@ -13,7 +13,7 @@ interface FrameProps {
 
 /** A bare modal layer. Its children must hold a `DialogTitle`. */
 export function DialogFrame({ onClose, width = 480, children }: FrameProps) {
-  const restoreFocus = useRestoreFocus();
+  const restoreFocus = useRestoreFocus({ isDialog: true });
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
