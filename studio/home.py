@@ -28,6 +28,8 @@ class Home:
     def at(cls, path: Path) -> "Home":
         try:
             path.expanduser().mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(path.expanduser().iterdir()):  # In a project, neither git nor the map may see it.
+                (path.expanduser() / ".gitignore").write_text("*\n")
         except OSError as error:
             message = f"The Studio's home, {path}, cannot be created: {error.strerror}. Set STUDIO_HOME."
             raise StudioError("no_home", message) from None

@@ -6,7 +6,7 @@ import subprocess
 import httpx
 
 from studio.server.instance import DEFAULT_PORT
-from studio.templates.scaffold import copy_sample
+from studio.templates.scaffold import DEFAULT_TEMPLATE, copy_sample, scaffold
 from tests.harness import STUDIO, Studio, environment, run_cli
 
 
@@ -57,3 +57,11 @@ def test_opening_checking_and_running_write_nothing_into_the_project(tmp_path):
         assert studio.call("POST", "/api/agents/check", path=str(root))["problems"] == []
         assert studio.run(root / "ledger")["status"] == "completed"
     assert listing() == before
+
+
+def test_a_home_inside_the_project_stays_off_its_map(tmp_path):
+    scaffold(tmp_path / "only", DEFAULT_TEMPLATE)
+    with Studio(tmp_path, tmp_path) as studio:
+        studio.run(tmp_path / "only")
+        found = studio.call("GET", f"/api/projects/{studio.project}/map", refresh=True)
+    assert [agent["id"] for agent in found["agents"]] == ["only/agent.py:only"]
