@@ -57,8 +57,9 @@ def given(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def address(path: str) -> str:
-    """A path or FILE:NAME as typed, made absolute."""
-    return str(Path.cwd() / path)
+    """A path or FILE:NAME as typed, made absolute. Any other word may be a deployed agent's name."""
+    is_name = "/" not in path and ".py:" not in path and not os.path.lexists(path)
+    return path if is_name else str(Path.cwd() / path)
 
 
 class Remote:

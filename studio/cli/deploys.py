@@ -1,13 +1,16 @@
 """Commands on production: deploy, revisions, rollback, undeploy, login, logout, targets."""
 
+import contextlib
 import sys
+import uuid
 from typing import Any
 
 import click
 
-from studio.cli.clients import NULL, address, connect
+from studio.cli.clients import NULL, Client, address, connect
 from studio.cli.options import target_option
 from studio.cli.output import json_option, moment, print_json, print_table, read_secret, say
+from studio.errors import StudioError
 
 
 @click.command()
@@ -41,9 +44,7 @@ def deploy(
                 if sys.stdin.isatty() and not (dry_run or draft):
                     secrets += _ask_about_secrets(agent, secrets)
         if not dry_run:
-            result = client.call(
-                "POST", "/api/deployments", **what, draft=draft, replace=replace, replace_secrets=secrets
-            )
+            result = _deploy(client, **what, draft=draft, replace=replace, replace_secrets=secrets)
     if as_json:
         print_json(result)
     elif not dry_run:
@@ -55,6 +56,16 @@ def deploy(
             else result["target"]
         )
         say(f"Revision {result['revision']} is {'a draft' if draft else 'live'} on {where}.", fg="green")
+
+
+def _deploy(client: Client, **arguments: Any) -> Any:
+    deploy_id = uuid.uuid4().hex
+    try:
+        return client.call("POST", "/api/deployments", id=deploy_id, **arguments)
+    except KeyboardInterrupt:  # A running Studio would go on without us.
+        with contextlib.suppress(StudioError):
+            client.call("DELETE", "/api/deploys/{id}", id=deploy_id)
+        raise
 
 
 def _print_plan(agent: dict[str, Any]) -> None:
@@ -75,6 +86,8 @@ def _print_plan(agent: dict[str, Any]) -> None:
             say(f"  {mark} {line}", fg={"+": "green", "-": "red", "~": "yellow"}[mark])
     if diff["entry_changed"]:
         say("  ~ the entry step", fg="yellow")
+    for name in agent["former_names"]:
+        say(f"  {name}, from the same file, stays live too. To stop it: studio undeploy {name}", fg="yellow")
     say(f"  files: {', '.join(agent['files'])}", dim=True)
     for label, key in (("secrets to copy", "missing_secrets"), ("secrets that differ", "differing_secrets")):
         if agent[key]:
@@ -194,3 +207,14 @@ def retention(days: str | None, target: str, as_json: bool) -> None:
 
 def _or_null(text: str | None) -> object:
     return NULL if text == "none" else text
+
+
+@click.command()
+@target_option
+@json_option
+def deployments(target: str, as_json: bool) -> None:
+    """List every agent on the target. Commands take these names too, for one whose source is gone."""
+    with connect() as client:
+        found = client.call("GET", "/api/deployments", target=target)
+    rows = [(each["agent"], each["revision"] or "not live", each["provenance"]["source"]) for each in found]
+    print_json(found) if as_json else print_table(["AGENT", "REVISION", "FROM"], rows)

@@ -36,7 +36,7 @@ for command in (
     *(launch.open_studio, agents.new, agents.templates, agents.map_project, agents.check),
     *(runs.run, runs.runs, runs.signal, runs.emit, runs.cancel, runs.resume, runs.restart),
     *(deploys.deploy, deploys.revisions, deploys.rollback, deploys.undeploy),
-    *(deploys.concurrency, deploys.retention),
+    *(deploys.deployments, deploys.concurrency, deploys.retention),
     *(deploys.login, deploys.logout, deploys.targets, cloud.cloud),
     *(triggers.triggers, links.links),
     *(secrets.secrets, sdk.sdk, doctor.doctor),

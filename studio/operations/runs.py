@@ -84,7 +84,9 @@ async def list_runs(caller: Caller, request: ListRuns) -> list[RunSummary]:
     target = workspace.targets.get(request.target).id
     try:
         name = request.agent and await deployed_name(caller, target, request.agent)
-    except ConflictError:  # It was never deployed there.
+    except ConflictError as error:
+        if error.code != "not_deployed":
+            raise
         return []
     if target not in workspace.targets.in_use():
         return []

@@ -10,6 +10,7 @@ from studio.operations.registry import Done, Request, operation
 from studio.runtime.dotenv_text import parse_dotenv
 from studio.runtime.records import Secret
 from studio.runtime.secret_rules import is_maskable
+from studio.target.records import SecretValues
 
 
 class AgentAddress(Request):
@@ -65,9 +66,7 @@ async def list_secrets(caller: Caller, request: AgentOnTarget) -> list[Secret]:
 @operation("PUT", "/api/secrets")
 async def set_secret(caller: Caller, request: SetSecret) -> Done:
     """Add or replace one secret."""
-    await _save(
-        caller, request, remote.SecretValues({request.name: request.value}, [request.name] * request.plain)
-    )
+    await _save(caller, request, SecretValues({request.name: request.value}, [request.name] * request.plain))
     return Done()
 
 
@@ -96,11 +95,11 @@ async def preview_secrets(caller: Caller, request: DotenvText) -> list[Previewed
 async def import_secrets(caller: Caller, request: ImportSecrets) -> Imported:
     """Save every value in the text of a `.env` file, or none if a line is wrong."""
     values = parse_dotenv(request.text)
-    await _save(caller, request, remote.SecretValues(values, request.plain))
+    await _save(caller, request, SecretValues(values, request.plain))
     return Imported(list(values))
 
 
-async def _save(caller: Caller, request: AgentOnTarget, secrets: remote.SecretValues) -> None:
+async def _save(caller: Caller, request: AgentOnTarget, secrets: SecretValues) -> None:
     if request.target == LOCAL:
         agent = await caller.workspace.identify(await caller.agent(request.agent))
         await caller.workspace.runtime.secrets.save(agent, secrets.values, secrets.plain)

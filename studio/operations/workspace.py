@@ -184,6 +184,8 @@ class Workspace:
         self, address: str, scope: str | None, listed_only: bool
     ) -> tuple[Project, Map, str, str | None]:
         """The address's project and map, its path within the project, and the name in it, if any."""
+        if "/" not in address:
+            raise NotFoundError("no_agent", f"There is no agent at {address!r}. Give its folder's path.")
         file, is_named, name = address.partition(".py:")
         path = absolute(file + ".py" if is_named else address)
         if not path.exists():

@@ -35,6 +35,7 @@ SEGMENTS_PER_SHARE = 4
 YOUNG_SHARES = 12
 YOUNG_SECONDS = 1  # An older segment is taken to be waiting, perhaps for a child that is still in the queue.
 CLUSTER_POLL_SECONDS = 0.1
+LONE_POLL_SECONDS = 4  # Nothing waits for it, and an idle poll is not free.
 
 
 class DbosDispatcher:
@@ -105,7 +106,7 @@ class DbosDispatcher:
                 QUEUE, worker_concurrency=YOUNG_SHARES, polling_interval_sec=CLUSTER_POLL_SECONDS
             )
         else:
-            self._client.register_queue(QUEUE)
+            self._client.register_queue(QUEUE, polling_interval_sec=LONE_POLL_SECONDS)
         DBOS(
             config={
                 "name": APPLICATION,

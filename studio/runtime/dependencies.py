@@ -16,6 +16,7 @@ from studio.runtime.failures import LoadError
 from studio.runtime.records import Failure
 
 _INCLUDE = re.compile(rb"^\s*(?:-[rc]|--requirement|--constraint)[ =]*([^\s#]+)", re.M)
+_INDEX = re.compile(rb"^\s*(?:-[if]|--(?:extra-)?index-url|--find-links)[ =]+https?://\S+", re.M)
 _PATH = re.compile(rb"^\s*(?:-e\s*|--editable[ =]|\S+\s*@\s*)?(?:file:(?://)?)?([./][^\s\[;]*)", re.M)
 
 
@@ -56,6 +57,21 @@ def needs_of(root: Path, folder: Path) -> Needs:
     return listed_needs(root, folder)
 
 
+def as_installed(listed: Needs, venv: Needs) -> Needs:
+    """A deploy keeps the versions in the `.venv`, so an upgrade there makes a new revision."""
+    installed = sorted(each.name for each in Path(venv.path).glob("lib/*/site-packages/*.dist-info"))
+    key = hashlib.sha256(repr([listed.key, installed]).encode()).hexdigest()[:24]
+    return replace(listed, key=key) if listed.key else listed
+
+
+def index_options(file: Path) -> list[str]:
+    """The indexes that a list of dependencies names, as lines of a requirements file."""
+    if file.name == "pyproject.toml":
+        indexes = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("uv", {}).get("index", [])
+        return [f"--{'' if each.get('default') else 'extra-'}index-url {each['url']}" for each in indexes]
+    return [line.decode().strip() for line in _INDEX.findall(_read_requirements(file)[1])]
+
+
 def listed_needs(root: Path, folder: Path) -> Needs:
     """What the agent needs anywhere else, where the project's `.venv` is not."""
     for each in _up_to(root, folder):
@@ -87,7 +103,9 @@ def needs_in(root: Path, file: Path) -> Needs | None:
         )
         for each in outside
     ]
-    key = hashlib.sha256(repr([content, sorted(places), edits]).encode()).hexdigest()[:24]
+    manifests = [each / name for each in libraries for name in ("pyproject.toml", "setup.cfg", "setup.py")]
+    their_lists = [each.read_bytes() for each in manifests if each.is_file()]
+    key = hashlib.sha256(repr([content, sorted(places), edits, their_lists]).encode()).hexdigest()[:24]
     return Needs("requirements", str(file), key, python, root, libraries)
 
 

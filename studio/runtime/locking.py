@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from uv import find_uv_bin
 
-from studio.runtime.dependencies import Needs
+from studio.runtime.dependencies import Needs, index_options
 from studio.runtime.environments import NEVER_INSTALLED, installer_environment
 from studio.runtime.failures import LoadError
 from studio.runtime.records import Failure
@@ -41,7 +41,7 @@ async def lock(needs: Needs, tested_with: str) -> str:
         if _ON_THIS_MACHINE.search(line):
             message = f"{file} depends on {line}, which the target lacks. Use an index or a git URL."
             raise LoadError(Failure("local_dependency", message))
-    return "\n".join(lines) + "\n"
+    return "\n".join([*index_options(file), *lines]) + "\n"
 
 
 def _is_in_revision(needs: Needs, line: str) -> bool:

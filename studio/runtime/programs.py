@@ -1,14 +1,14 @@
 """From an agent's source, or a run's pin, to something that a worker can load."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 
-from studio.runtime.dependencies import Needs, listed_needs, needs_of
+from studio.runtime.dependencies import Needs, as_installed, listed_needs, needs_of
 from studio.runtime.environments import Environments
 from studio.runtime.failures import LoadError
 from studio.runtime.ledger.book import Page
@@ -61,13 +61,15 @@ class Programs:
     environments: Environments
     secrets: SecretStore
     pool: Pool
+    fallback_secrets: list[Callable[[Pin], dict[str, str]]] = field(default_factory=list)
+    """Each gives values for names that the agent has no secret of."""
 
     async def pin(self, source: Startable) -> Pin:
         if isinstance(source, Pin):
             return source
         place = source.root, (source.root / source.file).parent
         needs = needs_of(*place)
-        listed = listed_needs(*place) if needs.kind == "venv" else needs
+        listed = as_installed(listed_needs(*place), needs) if needs.kind == "venv" else needs
         revision = await self.revisions.snapshot(source.root, source.file, source.name, listed)
         return Pin(source.project_id, source.agent_id, source.name, revision, needs.dump())
 
@@ -81,7 +83,8 @@ class Programs:
         needs = self.needs(pin)
         interpreter = await self.environments.interpreter(needs, pin.project_id, pin.agent)
         checkout = await self.revisions.checkout(pin.revision)
-        secrets = tuple({**self.secrets.values(pin.agent_id), **(trial_secrets or {})}.items())
+        fallbacks = {name: value for give in self.fallback_secrets for name, value in give(pin).items()}
+        secrets = tuple({**fallbacks, **self.secrets.values(pin.agent_id), **(trial_secrets or {})}.items())
         program = Program(checkout, interpreter, pin.agent_id, secrets, needs.missing_module_hint)
         definition = await self.pool.definition(program)
         if definition["entry"] not in definition["steps"]:

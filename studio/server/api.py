@@ -32,7 +32,7 @@ def _route(operation: Operation, caller_of: Callable[[Request], AnyCaller]) -> R
             result = await operation.invoke(caller, {**given, **request.path_params})
         except asyncio.CancelledError:  # This is how uvicorn ends the requests that outlast a shutdown.
             raise UnavailableError(
-                "stopping", "The server is stopping. A run that began is kept, and goes on."
+                "stopping", "The server is stopping. A run that had begun goes on at its next start."
             ) from None
         return Response(result, media_type="application/json")
 

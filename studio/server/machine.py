@@ -58,7 +58,12 @@ def _listener(home: Home, resident: bool) -> Iterator[socket.socket]:
             raise UnavailableError("home_locked", f"Another process is using {home.path}.")
         time.sleep(0.05)
     with lock, listen(None, int(remembered.read_text()) if remembered.exists() else FIRST_PORT) as listener:
-        remembered.write_text(str(listener.getsockname()[1]))
+        port = str(listener.getsockname()[1])
+        if not remembered.exists():
+            remembered.write_text(port)
+        elif port != (usual := remembered.read_text()):
+            message = f"Port {usual} is busy, so for now this machine's webhooks and links are on {port}."
+            print(message, file=sys.stderr)
         yield listener
 
 

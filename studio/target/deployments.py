@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
@@ -12,9 +12,10 @@ from studio.errors import ConflictError, NotFoundError
 from studio.graph.model import Agent
 from studio.runtime.ledger.book import Page
 from studio.runtime.ledger.lifecycle import Pin
+from studio.runtime.records import ACTIVE
 from studio.runtime.store.database import Database, Row, Transaction
 from studio.runtime.store.deployment_tables import deployments, uploads
-from studio.runtime.store.tables import agents, projects
+from studio.runtime.store.tables import agents, projects, runs
 from studio.target.records import Deployment, Provenance, Revision
 from studio.worker.protocol import Definition
 
@@ -58,6 +59,14 @@ class Deployments:
 
     def agent_id(self, name: str) -> int:
         return int(_named(self._database.rows(_NAMED, {"agent": name}), name).agent_id)
+
+    def has_queue(self, name: str) -> bool:
+        """Whether a new run would have to wait for a place."""
+        agent = _named(self._database.rows(_NAMED, {"agent": name}), name)
+        active = sa.select(sa.func.count()).where(
+            runs.c.agent_id == agent.agent_id, runs.c.status.in_(ACTIVE)
+        )
+        return agent.concurrency is not None and self._database.rows(active)[0][0] >= agent.concurrency
 
     def live(self, name: str) -> Pin:
         for row in self._database.rows(_LIVE_PIN, {"agent": name}):
@@ -135,6 +144,13 @@ class Deployments:
         agent_id = _named(tx.execute(_NAMED, {"agent": name}), name).agent_id
         tx.execute(deployments.update().where(deployments.c.agent_id == agent_id), asdict(provenance))
 
+    def require_live(self, tx: Transaction, name: str, expected: Collection[str | None]) -> None:
+        if _named(tx.execute(_NAMED, {"agent": name}), name).live not in expected:
+            message = (
+                f"Another revision of {name!r} went live during this deploy, and still is. Deploy again."
+            )
+            raise ConflictError("superseded", message)
+
     def switch(self, page: Page, switches: Sequence[Switch], *, is_rollback: bool = False) -> None:
         """Make all of these live at once. Runs under way stay on the revision that they began on."""
         now, graphs = time.time(), []
@@ -143,25 +159,26 @@ class Deployments:
             this = {"id": agent.agent_id, "which": each.revision}
             if (upload := page.execute(_UPLOAD, this).first()) is None:
                 raise _unknown_revision(each.agent, each.revision)
-            if not is_rollback:
-                page.execute(
-                    uploads.update().where(_OF_AGENT, uploads.c.revision == each.revision),
-                    {"id": agent.agent_id, "deployed_at": now},
+            if not is_rollback and each.revision != agent.live:
+                earlier = sa.select(uploads.c.revision).where(_OF_AGENT, uploads.c.revision != each.revision)
+                earlier = earlier.where(uploads.c.deployed_at.is_not(None)).order_by(
+                    uploads.c.deployed_at.desc()
                 )
+                previous = agent.live or page.execute(earlier, this).scalar()
+                this_one = uploads.update().where(
+                    uploads.c.agent_id == agent.agent_id, uploads.c.revision == each.revision
+                )
+                page.execute(this_one, {"deployed_at": now, "previous": previous})
             self._set_live(page, agent.agent_id, each.revision, json.loads(upload.definition))
             graphs.append(GRAPH.validate_json(upload.graph))
         require_children(graphs, {row.name for row in page.execute(LIVE_PINS)})
 
     def roll_back(self, page: Page, name: str) -> str:
-        """Go to the revision that was deployed before the live one. Doing it again goes further back."""
+        """Go to the revision that the live one took over from. Doing it again goes further back."""
         agent = _named(page.execute(_NAMED, {"agent": name}), name)
         if agent.live is None:
             raise _not_deployed(name)
-        since = page.execute(_UPLOAD, {"id": agent.agent_id, "which": agent.live}).one().deployed_at
-        earlier = sa.select(uploads.c.revision).where(_OF_AGENT, uploads.c.deployed_at < since)
-        revision = page.execute(
-            earlier.order_by(uploads.c.deployed_at.desc()), {"id": agent.agent_id}
-        ).scalar()
+        revision = page.execute(_UPLOAD, {"id": agent.agent_id, "which": agent.live}).one().previous
         if revision is None:
             raise ConflictError(
                 "no_earlier_revision", f"No revision of {name!r} was deployed before the live one."
@@ -192,12 +209,16 @@ def pin_from(row: Row) -> Pin:
     return Pin(PROJECT, row.agent_id, row.name, row.revision, row.environment)
 
 
+def children_of(graph: Agent) -> set[str]:
+    calls = (call for step in graph.steps for call in step.calls if call.capability.startswith("agents."))
+    return {call.target for call in calls if call.target}
+
+
 def require_children(graphs: Iterable[Agent], present: set[str]) -> None:
     for graph in graphs:
-        calls = (call for step in graph.steps for call in step.calls if call.capability.startswith("agents."))
-        if missing := sorted({call.target for call in calls if call.target} - present):
+        if missing := sorted(children_of(graph) - present):
             names = ", ".join(map(repr, missing))
-            message = f"{graph.name!r} starts {names}, which the target lacks. Deploy that first."
+            message = f"{graph.name!r} starts {names}, which the target lacks. Deploy that, or the system."
             raise ConflictError("missing_child", message)
 
 

@@ -17,7 +17,7 @@ class Provenance:
     origin: str
     """One Studio's id for the agent."""
     repository: str | None
-    """A hash of its git remote, which a team's Studios have in common."""
+    """A hash of its git remote and its folder there, which a team's Studios have in common."""
     source: str
     """Its project and file, for people."""
 
@@ -47,6 +47,13 @@ class Revision:
     status: Literal["draft", "deployed", "archived"]
     created_at: float
     deployed_at: float | None
+
+
+@dataclass(frozen=True)
+class SecretValues:
+    values: dict[str, str] = field(default_factory=dict, repr=False)
+    plain: list[str] = field(default_factory=list)
+    """The names whose values are plain configuration."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from studio.target.deployments import Deployments
 from studio.target.keys import Keys
 from studio.target.links.store import Links
 from studio.target.retention import Retention
+from studio.target.staged_secrets import StagedSecrets
 from studio.target.triggers.receipts import Receipts
 from studio.target.triggers.scheduler import Scheduler
 from studio.target.triggers.store import Triggers
@@ -32,7 +33,9 @@ class Target:
         self.receipts = Receipts(self.runtime.ledger)
         self.links = Links(self.runtime.ledger)
         self.retention = Retention(self.runtime.ledger, home.folder("runs"))
-        self.deployments.on_switch.append(self.triggers.follow_code)
+        self.staged_secrets = StagedSecrets(self.runtime)
+        self.runtime.programs.fallback_secrets.append(self.staged_secrets.of)
+        self.deployments.on_switch += [self.triggers.follow_code, self.staged_secrets.promote]
 
     def start(self) -> None:
         self.runtime.start_clock()

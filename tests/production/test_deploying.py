@@ -119,6 +119,9 @@ def test_dependencies_are_locked_to_the_versions_that_ran_locally(studio, agent)
     uv("pip", "install", "--python", folder / ".venv", "six==1.15.0", "pydantic")
     deploy(studio, folder)
     assert version(studio, folder) == "1.15.0"
+    uv("pip", "install", "--python", folder / ".venv", "six==1.16.0")
+    deploy(studio, folder)
+    assert version(studio, folder) == "1.16.0"
 
 
 def test_a_missing_child_stops_a_deploy_and_a_system_goes_children_first(studio):

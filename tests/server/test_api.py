@@ -61,7 +61,7 @@ def test_events_are_a_snapshot_and_then_changes(studio, agent):
         (b"[" * 100_000, 400, "recursion"),
         (b"{}", 422, "agent: Field required"),
         (b'{"agent": "/x", "inptu": 1}', 422, "inptu"),
-        (b'{"agent": "relative"}', 422, "absolute"),
+        (b'{"agent": "relative/path"}', 422, "absolute"),
         (b'{"agent": "/no/such\\u0000"}', 422, "null"),
         (b'{"agent": "/no/such/folder"}', 404, "does not exist"),
         (b'{"agent": "/x", "target": "other"}', 404, "no target"),

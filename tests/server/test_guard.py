@@ -113,6 +113,7 @@ def test_a_session_has_a_token_for_its_own_project_until_it_ends(
     limited = {"Authorization": f"Bearer {session_environment['STUDIO_SESSION_TOKEN']}"}
     other = studio.call("POST", "/api/projects", root=str(tmp_path))["id"]
     created = studio.call("POST", "/api/agents", path=str(tmp_path / "theirs"))["path"]
+    own = studio.call("POST", "/api/agents", path=str(studio.root / "ours"))["path"]
     their_run = studio.run(created)["id"]
 
     assert [each["id"] for each in request(studio, "GET", "/api/state", limited).json()["projects"]] == [
@@ -128,6 +129,8 @@ def test_a_session_has_a_token_for_its_own_project_until_it_ends(
         ("POST", "/api/agents", {"path": str(tmp_path / "more")}),
         ("POST", "/api/secrets/import", {"agent": created, "text": "A=1"}),
         ("POST", "/api/events", {"type": "x", "project": other}),
+        ("POST", "/api/deployments", {"agent": str(own), "replace": True}),
+        ("POST", "/api/events", {"type": "x", "target": "prod"}),
         ("POST", "/api/sessions", {"project": studio.project}),
         ("POST", "/api/launch-codes", None),
     ]:

@@ -11,7 +11,6 @@ from pydantic import Base64Bytes, Field
 from studio.errors import InvalidError, NotFoundError
 from studio.graph.model import Agent
 from studio.operations.on_target.registry import AgentName, KeyHolder, target_operation
-from studio.operations.on_target.secrets import SecretValues
 from studio.operations.registry import Done, Nothing, Request
 from studio.runtime.dependencies import Needs
 from studio.runtime.ledger.book import Page
@@ -21,7 +20,7 @@ from studio.runtime.snapshot import MAX_BYTES, Manifest
 from studio.runtime.store.database import Transaction
 from studio.target.bundles import check_bundle
 from studio.target.deployments import PROJECT, Switch
-from studio.target.records import Comparison, Deployment, Provenance, Revision
+from studio.target.records import Comparison, Deployment, Provenance, Revision, SecretValues
 from studio.target.triggers.checks import declared_faults
 
 
@@ -42,7 +41,7 @@ class Upload(Request):
     replace: bool = False
     """Go on even if the name is another agent's."""
     missing_secrets: SecretValues = SecretValues()
-    """Saved once the revision has built, where the agent has none of that name."""
+    """For this revision's own runs, and the agent's once it is live, where it has none of that name."""
     trial_secrets: SecretValues = SecretValues()
     """Used to try the import, and not saved."""
 
@@ -52,6 +51,8 @@ class Activation:
     agent: str
     revision: str
     provenance: Provenance
+    supersedes: str | None
+    """The revision that was live when the deploy began."""
     secrets: SecretValues = field(default_factory=SecretValues)
 
 
@@ -73,7 +74,7 @@ def secret_digest(salt: str, value: str) -> str:
     return hmac.new(salt.encode(), value.encode(), "sha256").hexdigest()
 
 
-@target_operation("GET", "/api/deployments")
+@target_operation("GET", "/api/deployments", forwarded=True)
 async def list_deployments(holder: KeyHolder, request: Nothing) -> list[Deployment]:
     """Every agent that was ever uploaded."""
     triggers, links = holder.target.triggers.briefs(), holder.target.links.paths()
@@ -114,21 +115,20 @@ async def upload(holder: KeyHolder, request: Upload) -> Live:
         runtime.vault.learn(value for name, value in given.values.items() if name not in given.plain)
 
     agent_id = await target.deployments.reserve(manifest.name, request.provenance, replace=request.replace)
-    stored = {each.name for each in runtime.secrets.names(agent_id)}
-    missing = {name: value for name, value in request.missing_secrets.values.items() if name not in stored}
     await runtime.programs.revisions.store(manifest, contents)
     environment = target.deployments.environment_of(agent_id, manifest.id) or needs.dump()
     pin = Pin(PROJECT, agent_id, manifest.name, manifest.id, environment)
-    program, definition = await runtime.programs.load(pin, {**missing, **request.trial_secrets.values})
+    program, definition = await runtime.programs.load(
+        pin, {**request.missing_secrets.values, **request.trial_secrets.values}
+    )
     for _, fault in await declared_faults(runtime, program, definition):
         raise fault
-    save_secrets = runtime.secrets.saving(agent_id, missing, request.missing_secrets.plain)
 
     def write(tx: Transaction) -> None:
         target.deployments.add_draft(
             tx, pin, request.graph, runtime.vault.mask(definition), request.provenance, request.replace
         )
-        save_secrets(tx)
+        target.staged_secrets.stage(tx, pin, request.missing_secrets)
 
     await target.database.write(write)
     return Live(manifest.id)
@@ -145,6 +145,7 @@ async def activate(holder: KeyHolder, request: Activate) -> Done:
 
     def write(page: Page) -> None:
         for each, save in zip(request.agents, saves, strict=True):
+            deployments.require_live(page.tx, each.agent, (each.supersedes, each.revision))
             deployments.take_name(page.tx, each.agent, each.provenance, request.replace)
             save(page.tx)
         deployments.switch(page, [Switch(each.agent, each.revision) for each in request.agents])

@@ -2,11 +2,15 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from studio.errors import ConflictError
 from studio.operations import run_requests
 from studio.operations.on_target.registry import AgentName, KeyHolder, target_operation
 from studio.operations.registry import Request
 from studio.operations.run_requests import AnswerRun, GetRun, ListRuns, ListWaiting, RunId
 from studio.runtime.records import Contract, Delivery, Emission, Run, RunSummary, Waiting
+from studio.runtime.vault import digest
 from studio.target.records import Activity
 
 
@@ -32,7 +36,7 @@ class WhichRevision(AgentName):
 
 
 class Since(Request):
-    since: int | None = None
+    since: int | None = Field(default=None, ge=0, lt=2**63)
 
 
 @target_operation("POST", "/api/runs", for_run_keys=True)
@@ -42,7 +46,15 @@ async def start_run(holder: KeyHolder, request: StartProductionRun) -> Run:
     if request.revision:
         holder.require_full_rights()
     pin = deployments.pin(request.agent, request.revision)
-    run_id = await runtime.starter.start(pin, request.input, key=request.idempotency_key)
+    if not holder.target.is_resident and deployments.has_queue(request.agent):
+        message = (
+            f"Earlier runs of {request.agent!r} come first, and only a Studio goes on with them. Start one."
+        )
+        raise ConflictError("runs_queued", message)
+    key = request.idempotency_key
+    if key and request.revision:  # A draft's test run must not answer for a live one.
+        key = digest(key, request.revision)
+    run_id = await runtime.starter.start(pin, request.input, key=key)
     return await runtime.run(run_id, wait=request.wait)
 
 

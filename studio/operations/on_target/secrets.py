@@ -1,17 +1,9 @@
 """A deployed agent's secrets."""
 
-from dataclasses import dataclass, field
-
 from studio.operations.on_target.registry import AgentName, KeyHolder, target_operation
 from studio.operations.registry import Done
 from studio.runtime.records import Secret
-
-
-@dataclass(frozen=True)
-class SecretValues:
-    values: dict[str, str] = field(default_factory=dict, repr=False)
-    plain: list[str] = field(default_factory=list)
-    """The names whose values are plain configuration."""
+from studio.target.records import SecretValues
 
 
 class SaveSecrets(AgentName):

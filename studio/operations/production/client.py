@@ -22,6 +22,8 @@ Out = TypeVar("Out")
 
 CONNECT_TIMEOUT = 5
 READ_TIMEOUT = 15
+WRITE_TIMEOUT = 45
+_MAY_INSTALL = ("upload", "get_contract", "start_run")
 
 
 class TargetError(StudioError):
@@ -52,13 +54,16 @@ class Http:
         )
         is_read = operation.method in ("GET", "DELETE")
         data = {"params": {k: v for k, v in fields.items() if v is not None}} if is_read else {"json": fields}
-        is_quick = is_read and not fields.get("wait")
+        may_be_long = fields.get("wait") or operation.name in _MAY_INSTALL
         try:
             response = await self._client(_is_loopback(url)).request(
                 operation.method,
                 url + path,
                 headers={"Authorization": f"Bearer {key}"},
-                timeout=httpx.Timeout(READ_TIMEOUT if is_quick else None, connect=CONNECT_TIMEOUT),
+                timeout=httpx.Timeout(
+                    None if may_be_long else READ_TIMEOUT if is_read else WRITE_TIMEOUT,
+                    connect=CONNECT_TIMEOUT,
+                ),
                 **data,  # type: ignore[arg-type]
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:

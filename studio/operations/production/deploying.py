@@ -7,11 +7,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.errors import StudioError
+from pydantic import Field
+
+from studio.errors import InvalidError, StudioError
 from studio.operations.caller import Caller
 from studio.operations.on_target import deployments as remote
 from studio.operations.on_target.runs import Since, get_activity
-from studio.operations.on_target.secrets import SecretValues
 from studio.operations.production.identity import InProduction
 from studio.operations.production.planning import AgentPlan, Planned, plan
 from studio.operations.production.progress import Report
@@ -20,6 +21,7 @@ from studio.runtime.dependencies import listed_needs
 from studio.runtime.locking import lock
 from studio.runtime.secret_rules import is_maskable
 from studio.target.deployments import name_taken
+from studio.target.records import SecretValues
 
 PROGRESS_SECONDS = 0.4
 
@@ -37,6 +39,8 @@ class Deploy(PlanDeploy):
     """Take the name even if it is another agent's on the target."""
     replace_secrets: list[str] = []  # noqa: RUF012 - pydantic copies defaults.
     """The secrets to overwrite where the target has another value: NAME, or AGENT/NAME for one agent's."""
+    id: str | None = Field(None, pattern=r"^[\w-]{1,64}$")
+    """An id to cancel it by."""
 
 
 class DeployId(Request):
@@ -75,6 +79,11 @@ async def deploy(caller: Caller, request: Deploy) -> Deployed:
     workspace, located = caller.workspace, await caller.agent(request.agent)
     target = workspace.targets.get(request.target).id
 
+    if request.replace:  # It would give a session another project's secrets and runs.
+        caller.require_full_rights()
+    if request.replace and request.draft:
+        raise InvalidError("invalid_request", "replace: a draft cannot take another agent's name")
+
     def replaced(each: Planned) -> list[str]:
         asked = request.replace_secrets
         return [
@@ -90,15 +99,20 @@ async def deploy(caller: Caller, request: Deploy) -> Deployed:
                 raise name_taken(
                     each.plan.name, workspace.targets.last_known(target)[each.plan.name].provenance
                 )
+        _require_secrets(caller, planned, request.replace_secrets)
         for each in planned:
             await _upload(caller, target, each, replaced(each), request.replace, report)
         return planned
 
-    planned = await workspace.deploys.show(located.project.id, located.agent.name, build)
+    planned = await workspace.deploys.show(request.id, located.project.id, located.agent.name, build)
     if not request.draft:
         switches = [
             remote.Activation(
-                each.plan.name, each.pin.revision, each.provenance, _secrets(caller, each, replaced(each))
+                each.plan.name,
+                each.pin.revision,
+                each.provenance,
+                each.plan.live_revision,
+                _secrets(caller, each, replaced(each)),
             )
             for each in planned
         ]
@@ -119,10 +133,10 @@ async def deploy(caller: Caller, request: Deploy) -> Deployed:
     return Deployed(revision, target, [each.plan for each in planned], kept)
 
 
-@operation("DELETE", "/api/deploys/{id}", for_sessions=False)
+@operation("DELETE", "/api/deploys/{id}")
 async def cancel_deploy(caller: Caller, request: DeployId) -> Done:
     """Stop a deploy that has not switched over yet."""
-    caller.workspace.deploys.cancel(request.id)
+    caller.workspace.deploys.cancel(request.id, caller.scope)
     return Done()
 
 
@@ -160,6 +174,20 @@ async def _upload(
         sending.result()
     finally:
         sending.cancel()
+
+
+def _require_secrets(caller: Caller, planned: list[Planned], asked: list[str]) -> None:
+    store = caller.workspace.runtime.secrets
+    known = {
+        prefix + secret.name
+        for each in planned
+        for secret in store.names(each.pin.agent_id)
+        for prefix in ("", f"{each.plan.name}/")
+    }
+    if unknown := sorted(set(asked) - known):
+        raise InvalidError(
+            "unknown_secret", f"replace_secrets: there is no local secret named {unknown[0]!r}"
+        )
 
 
 def _secrets(caller: Caller, planned: Planned, names: Collection[str]) -> SecretValues:

@@ -6,6 +6,7 @@ import asyncio
 import secrets
 import subprocess
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.errors import ConflictError
@@ -33,10 +34,8 @@ class InProduction(Request):
 
 async def provenance_of(workspace: Workspace, located: Located) -> Provenance:
     origin = digest(workspace.home.keep("id", secrets.token_hex), await workspace.identify(located))
-    remote = await asyncio.to_thread(_git_remote, located.project.root)
-    return Provenance(
-        origin, digest(remote) if remote else None, f"{located.project.name}/{located.agent.file}"
-    )
+    repository = await asyncio.to_thread(_place_in_repository, located.folder)
+    return Provenance(origin, repository, f"{located.project.name}/{located.agent.file}")
 
 
 async def is_ours(workspace: Workspace, target: str, located: Located, deployment: Deployment) -> bool:
@@ -47,7 +46,11 @@ async def is_ours(workspace: Workspace, target: str, located: Located, deploymen
 
 async def deployed_name(caller: Caller, target: str, address: str) -> str:
     """The name that the agent at `address` has on the target, where that must not be another agent's."""
-    workspace, located = caller.workspace, await caller.agent(address)
+    workspace = caller.workspace
+    # A bare name reaches an agent whose source was renamed or deleted.
+    if "/" not in address and caller.scope is None and address in await workspace.targets.refresh(target):
+        return address
+    located = await caller.agent(address)
     name = located.agent.name
     deployment = (await workspace.targets.refresh(target)).get(name)
     if deployment is None:
@@ -60,16 +63,15 @@ async def deployed_name(caller: Caller, target: str, address: str) -> str:
     return name
 
 
-@lru_cache(maxsize=256)
-def _git_remote(root: str) -> str | None:
-    """The same for an SSH clone and an HTTPS one. `git config` runs none of a project's commands."""
+@lru_cache(maxsize=1024)
+def _place_in_repository(folder: Path) -> str | None:
+    """The same in an SSH clone and an HTTPS one. These git commands run none of a project's own."""
     try:
-        found = subprocess.run(
-            ["git", "-C", root, "config", "--get", "remote.origin.url"], capture_output=True, text=True
+        remote, prefix = (
+            subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True).stdout.strip()
+            for arguments in (["config", "--get", "remote.origin.url"], ["rev-parse", "--show-prefix"])
         )
     except FileNotFoundError:
         return None
-    return (
-        found.stdout.strip().split("://")[-1].split("@")[-1].replace(":", "/").removesuffix(".git").lower()
-        or None
-    )
+    address = remote.split("://")[-1].split("@")[-1].replace(":", "/").removesuffix(".git").lower()
+    return digest(address, prefix) if remote else None

@@ -35,6 +35,8 @@ class Machine:
     @property
     def url(self) -> str:
         """Where it listens while a Studio runs. Empty until it has first started."""
+        if self._resident and self._address[0]:
+            return self._address[0]
         port = self.folder / PORT_FILE
         return f"http://127.0.0.1:{port.read_text()}" if port.exists() else ""
 

@@ -11,10 +11,10 @@ from studio.graph.diff import GraphDiff, diff_graphs
 from studio.operations.caller import Caller
 from studio.operations.checking import check_path
 from studio.operations.on_target.deployments import Compare, compare, secret_digest
-from studio.operations.production.identity import provenance_of
+from studio.operations.production.identity import is_ours, provenance_of
 from studio.operations.production.progress import Report
 from studio.runtime.ledger.lifecycle import Pin
-from studio.target.deployments import require_children
+from studio.target.deployments import children_of, name_taken, require_children
 from studio.target.records import Comparison, Provenance
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class AgentPlan:
     """Against the live revision. With none, everything is added."""
     taken_by: str | None
     """The source of another agent that has this name on the target. Deploying needs `replace`."""
+    former_names: list[str]
+    """Agents that are live from the same file, and no longer in the project. They stay live."""
     missing_secrets: list[str]
     """These are copied."""
     differing_secrets: list[str]
@@ -51,12 +53,13 @@ async def plan(caller: Caller, target: str, address: str, *, system: bool, repor
     members = await _members(caller, await caller.agent(address), system)
     deployed = await workspace.targets.refresh(target)
     live = {name for name, deployment in deployed.items() if deployment.revision}
+    ours = {each.agent.name: each for each in await workspace.agents_named(members[0].project, live)}
     planned = []
     for located in members:
         agent = located.agent
         report(f"Checking {agent.name}")
-        pin = await _checked_pin(caller, located)
         provenance, known = await provenance_of(workspace, located), deployed.get(agent.name)
+        pin = await _checked_pin(caller, located, is_on_target=known is not None)
         values, salt = workspace.runtime.secrets.values(pin.agent_id), secrets.token_hex()
         comparison = Comparison(None, list(values), [])
         if known:
@@ -71,20 +74,28 @@ async def plan(caller: Caller, target: str, address: str, *, system: bool, repor
             files=list((await workspace.runtime.programs.revisions.checkout(pin.revision)).manifest.files),
             diff=diff_graphs(comparison.live_graph, agent),
             taken_by=known.provenance.source if known and not known.provenance.matches(provenance) else None,
+            former_names=sorted(
+                name for name in live - ours.keys() if deployed[name].provenance.source == provenance.source
+            ),
             missing_secrets=comparison.missing_secrets,
             differing_secrets=comparison.differing_secrets,
         )
         planned.append(Planned(located, pin, provenance, shown))
-    require_children((each.agent for each in members), live | {each.agent.name for each in members})
+    names = {each.agent.name for each in members}
+    require_children((each.agent for each in members), live | names)
+    for child in {child for each in members for child in children_of(each.agent)} & ours.keys() - names:
+        if not await is_ours(workspace, target, ours[child], deployed[child]):
+            raise name_taken(child, deployed[child].provenance)
     return planned
 
 
-async def _checked_pin(caller: Caller, located: Located) -> Pin:
+async def _checked_pin(caller: Caller, located: Located, *, is_on_target: bool) -> Pin:
     source = await caller.workspace.source_of(located)
     pin = await caller.workspace.runtime.programs.pin(source)
     _, problems = await check_path(caller, f"{located.project.root}/{located.agent.id}")
-    # A child that is in another project is fine here, as long as the target has it.
-    if errors := [each for each in problems if each.severity == "error" and each.code != "unknown_agent"]:
+    # The target has the last word on a child in another project, and on an import that reads its secrets.
+    left_to_target = {"unknown_agent", "import_failed"} if is_on_target else {"unknown_agent"}
+    if errors := [each for each in problems if each.severity == "error" and each.code not in left_to_target]:
         lines = "".join(f"\n{each.file}:{each.line}: {each.message}" for each in errors)
         raise InvalidError(
             "check_failed", f"{source.name!r} does not pass its check, so nothing was deployed.{lines}"

@@ -26,14 +26,18 @@ class Deploys:
     def all(self) -> list[DeployProgress]:
         return list(self._progress.values())
 
-    def cancel(self, deploy_id: str) -> None:
-        if deploy_id not in self._tasks:
+    def cancel(self, deploy_id: str, project: str | None) -> None:
+        if deploy_id not in self._tasks or project not in (None, self._progress[deploy_id].project):
             raise NotFoundError("unknown_deploy", "That deploy has ended, or is already switching over.")
         self._tasks[deploy_id].cancel()
 
-    async def show(self, project: str, agent: str, work: Callable[[Report], Awaitable[T]]) -> T:
+    async def show(
+        self, deploy_id: str | None, project: str, agent: str, work: Callable[[Report], Awaitable[T]]
+    ) -> T:
         """Do the part of a deploy that changes nothing live, and so can be cancelled."""
-        deploy_id = secrets.token_hex(6)
+        deploy_id = deploy_id or secrets.token_hex(6)
+        if deploy_id in self._progress:
+            raise ConflictError("already_exists", "A deploy with that id is under way.")
         self._progress[deploy_id] = DeployProgress(deploy_id, project, agent, "", [])
 
         def report(stage: str, lines: Sequence[str] = ()) -> None:

@@ -36,6 +36,8 @@ class Standings:
     target: TargetInfo
     agents: list[Standing]
     """An agent that is not here is a draft that the target has never seen."""
+    sourceless: list[Deployment]
+    """Live agents that came from this project, and are no longer in it. Calls take their bare names."""
 
 
 @operation("GET", "/api/projects/{id}/deployments")
@@ -55,7 +57,14 @@ async def get_standings(caller: Caller, request: ProjectOnTarget) -> Standings:
         )
         for each in await workspace.agents_named(project, known)
     ]
-    return Standings(workspace.targets.get(target), agents)
+    sourceless = [
+        each
+        for each in known.values()
+        if each.revision
+        and each.provenance.source.startswith(f"{project.name}/")
+        and all(each is not ours.deployment for ours in agents)
+    ]
+    return Standings(workspace.targets.get(target), agents, sourceless)
 
 
 async def place_agents(workspace: "Workspace", target: str, scope: str | None = None) -> None:

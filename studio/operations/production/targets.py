@@ -63,9 +63,7 @@ class Targets:
             if which.rstrip("/") in (each.id, each.url or None) or (which == "prod" and each.is_current):
                 return each
         known = ", ".join(each.id for each in self.all())
-        raise NotFoundError(
-            "unknown_target", f"There is no target {which!r}. Use local, prod, or one of: {known}."
-        )
+        raise NotFoundError("unknown_target", f"There is no target {which!r}. The targets are: {known}.")
 
     def in_use(self) -> list[str]:
         """Those that may hold runs, the current one first. This machine is not started for nothing."""

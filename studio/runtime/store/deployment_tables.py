@@ -27,6 +27,8 @@ uploads = Table(
     Column("created_at", Double, nullable=False),
     # When it last went live other than by a rollback. None for a draft.
     Column("deployed_at", Double),
+    Column("previous", Text),  # The revision that it then took over from.
+    Column("staged_secrets", Text),  # Encrypted.
 )
 
 api_keys = Table(

@@ -560,7 +560,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Every agent that was ever uploaded. */
+        get: operations["list_deployments"];
         put?: never;
         /** Deploy an agent's working copy, and answer once it is live. A failure leaves what was live alone. */
         post: operations["deploy"];
@@ -947,6 +948,7 @@ export interface components {
             files: string[];
             diff: components["schemas"]["GraphDiff"];
             taken_by: string | null;
+            former_names: string[];
             missing_secrets: string[];
             differing_secrets: string[];
         };
@@ -1089,6 +1091,11 @@ export interface components {
              * @default []
              */
             replace_secrets?: string[];
+            /**
+             * @description An id to cancel it by.
+             * @default null
+             */
+            id?: string | null;
         };
         /** DeployId */
         DeployId: {
@@ -1341,6 +1348,14 @@ export interface components {
             per_minute: number;
             hooks: components["schemas"]["Hook"][];
             created_at: number;
+        };
+        /** ListDeploymentsRequest */
+        ListDeploymentsRequest: {
+            /**
+             * @description `prod` for the current target, or a target's id.
+             * @default prod
+             */
+            target?: string;
         };
         /** ListFolders */
         ListFolders: {
@@ -1905,6 +1920,7 @@ export interface components {
         Standings: {
             target: components["schemas"]["TargetInfo"];
             agents: components["schemas"]["Standing"][];
+            sourceless: components["schemas"]["Deployment"][];
         };
         /** StartRun */
         StartRun: {
@@ -3468,6 +3484,37 @@ export interface operations {
             };
         };
     };
+    list_deployments: {
+        parameters: {
+            query?: {
+                target?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deployment"][];
+                };
+            };
+            /** @description A refusal */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     deploy: {
         parameters: {
             query?: never;
@@ -3504,6 +3551,11 @@ export interface operations {
                      * @default []
                      */
                     replace_secrets?: string[];
+                    /**
+                     * @description An id to cancel it by.
+                     * @default null
+                     */
+                    id?: string | null;
                 };
             };
         };

@@ -128,6 +128,8 @@ def upgrade() -> None:
         sa.Column("definition", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("deployed_at", sa.Double()),
+        sa.Column("previous", sa.Text()),
+        sa.Column("staged_secrets", sa.Text()),
         sa.ForeignKeyConstraint(
             ["agent_id"],
             ["agents.id"],
