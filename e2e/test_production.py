@@ -234,3 +234,12 @@ def test_production_has_no_serious_accessibility_finding(page, studio, scheme):
     audit(region(page, "Input of the run"))
     rail(page, "Settings").click()
     audit(region(page, "Keys").get_by_text("No keys yet"))
+
+
+def test_a_deployed_agent_whose_source_is_gone_is_undeployed_from_the_header(page, studio):
+    studio.call("POST", "/api/deployments", agent=str(studio.root / "digest"))
+    shutil.rmtree(studio.root / "digest")
+    button(page, "1 live without source").click()
+    page.get_by_role("menuitem", name="Undeploy digest").click()
+    expect(button(page, "1 live without source")).to_be_hidden()
+    assert studio.call("GET", "/api/deployments")[0]["revision"] is None

@@ -82,7 +82,7 @@ def _web_app() -> str:
 def _trial_run() -> str:
     with tempfile.TemporaryDirectory() as scratch:
         scaffold(agent := Path(scratch, "project", "trial"), DEFAULT_TEMPLATE)
-        environment = {**os.environ, "STUDIO_HOME": str(Path(scratch, "home"))}
+        environment = {**os.environ, "STUDIO_HOME": str(Path(scratch, "home")), "STUDIO_DATABASE_URL": ""}
         trial = _run([sys.executable, "-P", "-m", "studio", "run", str(agent)], env=environment)
     if trial.returncode:
         raise UnavailableError("trial_failed", (trial.stdout + trial.stderr).strip())

@@ -35,6 +35,7 @@ from studio.runtime.vault import Vault
 from studio.runtime.workers.pool import Pool
 
 TICK_SECONDS = 0.25
+LONE_TICK_SECONDS = 0.5
 TAKEOVER_SECONDS = 2
 PRUNING_SECONDS = 600
 MAX_CONCURRENCY = 10_000
@@ -84,7 +85,7 @@ class Runtime:
 
     def start_clock(self) -> None:
         chores: list[tuple[Callable[[], Awaitable[None]], float]] = [
-            (self._tick, TICK_SECONDS),
+            (self._tick, TICK_SECONDS if self._heartbeats else LONE_TICK_SECONDS),
             (self._prune, 0),
         ]
         if self._heartbeats:

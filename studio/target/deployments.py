@@ -52,9 +52,12 @@ class Deployments:
         self._database = database
 
     def all(self) -> list[Deployment]:
+        count = (
+            sa.select(sa.func.count()).where(uploads.c.agent_id == deployments.c.agent_id).scalar_subquery()
+        )
         return [
-            Deployment(row.name, row.live, row.deployed_at, _provenance(row), row.concurrency)
-            for row in self._database.rows(_DEPLOYMENTS)
+            Deployment(row.name, row.live, row.deployed_at, _provenance(row), row.concurrency, row.revisions)
+            for row in self._database.rows(_DEPLOYMENTS.add_columns(count.label("revisions")))
         ]
 
     def agent_id(self, name: str) -> int:

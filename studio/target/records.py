@@ -35,6 +35,7 @@ class Deployment:
     deployed_at: float | None
     provenance: Provenance
     concurrency: int | None
+    revision_count: int
     triggers: list[TriggerBrief] = field(default_factory=list)
     """Empty unless a revision is live, as `links` is."""
     links: list[str] = field(default_factory=list)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from studio.runtime.ledger.book import LAST_CHANGE, Ledger, Page
 from studio.runtime.store.database import Transaction
+from studio.runtime.store.outage import OutageError
 from studio.runtime.store.schema import metadata
 from studio.runtime.store.tables import runs, settings
 from studio.target.triggers.receipts import forget_receipts
@@ -69,6 +70,8 @@ class Retention:
         while True:
             try:
                 await self.sweep(time.time())
+            except OutageError:
+                pass  # The database says so itself, once.
             except Exception:
                 logger.exception("Deleting old runs failed, and will be tried again")
             await asyncio.sleep(SWEEP_SECONDS)

@@ -171,7 +171,7 @@ class Targets:
         raise NotFoundError("unknown_target", f"The Studio is no longer logged in to {target}.")
 
     def _note(self, target: str, problem: str | None) -> None:
-        if self._problems.get(target) != problem:
+        if target not in self._problems or self._problems[target] != problem:  # The first call gives a URL.
             self._problems[target] = problem
             self._on_change()
 

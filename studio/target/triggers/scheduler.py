@@ -9,6 +9,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from studio.runtime.ledger.book import Ledger, Page
+from studio.runtime.store.outage import OutageError
 from studio.runtime.store.trigger_tables import triggers
 from studio.target.triggers import timing
 from studio.target.triggers.receipts import Arrival, deliver
@@ -54,6 +55,8 @@ class Scheduler:
                     if soonest <= (now := time.time()):
                         await self.fire_due(now)
                     nap = min(nap, max(0, soonest - now))
+            except OutageError:
+                pass  # The database says so itself, once.
             except Exception:
                 logger.exception("A schedule could not fire, and will be tried again")
             await asyncio.sleep(nap)

@@ -1123,6 +1123,7 @@ export interface components {
             deployed_at: number | null;
             provenance: components["schemas"]["Provenance"];
             concurrency: number | null;
+            revision_count: number;
             triggers: components["schemas"]["TriggerBrief"][];
             links: string[];
         };

@@ -9,10 +9,12 @@ import type { Deployment, Standing } from "./types";
 interface Standings {
   /** By the agent's id. Null until the current target's are in. */
   agents: Map<string, Standing> | null;
+  /** The names of live agents that came from the project, and are no longer in it. */
+  sourceless: string[];
   error: ApiError | null;
 }
 
-const UNKNOWN: Standings = { agents: null, error: null };
+const UNKNOWN: Standings = { agents: null, sourceless: [], error: null };
 
 /** Where one project's agents stand on the current target, kept current while any view shows it. */
 class LiveStandings {
@@ -34,18 +36,21 @@ class LiveStandings {
     if (this.viewers === 0) return;
     const target = seen.id;
     try {
-      const { agents } = await api.get("/api/projects/{id}/deployments", { id: this.project, target });
-      const isSame = JSON.stringify(agents) === JSON.stringify(this.listed()) && !this.store.get().error;
+      const answer = await api.get("/api/projects/{id}/deployments", { id: this.project, target });
+      const { agents } = answer;
+      const sourceless = answer.sourceless.map((each) => each.agent);
+      const isSame =
+        JSON.stringify([agents, sourceless]) === JSON.stringify(this.listed()) && !this.store.get().error;
       if (target !== seen.id || isSame) return;
-      this.store.set({ agents: new Map(agents.map((each) => [each.agent, each])), error: null });
+      this.store.set({ agents: new Map(agents.map((each) => [each.agent, each])), sourceless, error: null });
     } catch (error) {
       if (target === seen.id) this.store.set({ ...this.store.get(), error: asApiError(error) });
     }
   });
 
   private listed() {
-    const { agents } = this.store.get();
-    return agents && [...agents.values()];
+    const { agents, sourceless } = this.store.get();
+    return agents && [[...agents.values()], sourceless];
   }
 }
 

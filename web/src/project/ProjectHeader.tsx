@@ -7,6 +7,7 @@ import { useAction } from "../forms/useAction";
 import { TERMINAL_KEYS } from "../lib/keys";
 import { count } from "../lib/text";
 import { HeaderLinks } from "../links/HeaderLinks";
+import { Sourceless } from "../production/Sourceless";
 import { Button, IconButton } from "../ui/Button";
 import { Kbd } from "../ui/Kbd";
 import styles from "./ProjectHeader.module.css";
@@ -43,6 +44,7 @@ export function ProjectHeader({ project, hasTerminal }: { project: Project; hasT
           {count(problems.length, "problem")}
         </Button>
       )}
+      <Sourceless project={project} />
       <HeaderLinks project={project} className={styles.links} />
       <div className={styles.verbs}>
         <Button variant="ghost" icon={Plus} onClick={() => openDialog({ name: "new-agent", project })}>
