@@ -18,7 +18,7 @@ Handler = TypeVar("Handler", bound=Callable[[Any, Any], Awaitable[Any]])
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Nothing(Request):

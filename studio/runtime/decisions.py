@@ -1,6 +1,5 @@
 """What a worker's result means for its run. Nothing here has an effect."""
 
-import json
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,28 +21,30 @@ def decide(
 ) -> tuple[Ending, Cursor | Wait | Finish]:
     step = definition["steps"][cursor.step]
     has_attempts_left = cursor.number + 1 < step["max_attempts"]
-    ending = Ending("completed", started_at, logs)
 
     if "failure" in result:  # What it did to ctx.shared is dropped.
         error = failure_from({**result["failure"], "step": cursor.step})
         then = cursor.again(0) if has_attempts_left and not result["final"] else Finish(error=error)
-        return replace(ending, status="failed", error=error), then
+        return Ending("failed", started_at, logs, error=error), then
 
     directive = result["directive"]
     kind, value, seconds = directive["kind"], directive["value"], directive["seconds"]
     target = step["pause"]["resume"] if kind == "pause" and step["pause"] else directive["name"]
-    is_changed = json.dumps(result["shared"]) != json.dumps(cursor.shared)  # Python has 1 == True.
-    ending = replace(
-        ending, directive=Directive(kind, target), shared=result["shared"] if is_changed else None
+    is_changed = repr(result["shared"]) != repr(cursor.shared)  # Python has 1 == True.
+    output, shared = (
+        value if kind in ("goto", "terminate") else None,
+        result["shared"] if is_changed else None,
     )
-    cursor = replace(cursor, shared=result["shared"])
+    ending = Ending("completed", started_at, logs, Directive(kind, target), output, shared)
+    if is_changed:
+        cursor = replace(cursor, shared=result["shared"])
 
     def failed(code: str, message: str) -> tuple[Ending, Finish]:
         error = Failure(code, message, cursor.step, [Frame(**frame) for frame in result["frames"]])
         return replace(ending, status="failed", error=error), Finish(error=error)
 
     if kind == "terminate":
-        return replace(ending, output=value), Finish(value)
+        return ending, Finish(value)
     if kind == "fail":
         return failed("failed", value)
     if kind == "retry" and has_attempts_left:
@@ -59,7 +60,7 @@ def decide(
         message = f"The run reached {definition['max_steps']:,} steps. End the loop, or raise max_steps=."
         return failed("step_limit", message)
     if kind == "goto":
-        return replace(ending, output=value), cursor.onward(target, value)
+        return ending, cursor.onward(target, value)
     correlation_id, schema = (
         directive["correlation_id"] or cursor.run_id,
         definition["steps"][target]["input_schema"],

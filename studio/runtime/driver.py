@@ -68,7 +68,7 @@ class Driver:
 
     def linger(self) -> float:
         """With many runs in flight, each waits its turn for a worker anyway, so commits may be larger."""
-        return min(len(self._segments) // 16, 12) / 1000
+        return min(len(self._segments) // 8, 25) / 1000
 
     def is_driving(self, run_id: str) -> bool:
         return run_id in self._segments

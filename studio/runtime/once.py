@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
+from studio.runtime.off_loop import take_turn
+
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
@@ -28,3 +30,23 @@ class Once(Generic[K, V]):
 
     def forget(self, key: K) -> None:
         self._tasks.pop(key, None)
+
+
+class Soon(Generic[K, V]):
+    """A look at something that changes. Only callers who ask before it begins share it."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[K, asyncio.Task[V]] = {}
+
+    async def get(self, key: K, make: Callable[[], Awaitable[V]]) -> V:
+        async def in_turn() -> V:
+            try:
+                await take_turn()
+            finally:
+                del self._waiting[key]
+            return await make()
+
+        if (task := self._waiting.get(key)) is None:
+            task = self._waiting[key] = asyncio.create_task(in_turn())
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(task)

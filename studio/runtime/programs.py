@@ -13,6 +13,7 @@ from studio.runtime.environments import Environments
 from studio.runtime.failures import LoadError
 from studio.runtime.ledger.book import Page
 from studio.runtime.ledger.lifecycle import Pin
+from studio.runtime.once import Soon
 from studio.runtime.records import Failure
 from studio.runtime.revisions import Revisions
 from studio.runtime.secret_store import SecretStore
@@ -63,10 +64,15 @@ class Programs:
     pool: Pool
     fallback_secrets: list[Callable[[Pin], dict[str, str]]] = field(default_factory=list)
     """Each gives values for names that the agent has no secret of."""
+    _pins: Soon[Source, Pin] = field(default_factory=Soon)
+    _loads: Soon[Pin, tuple[Program, Definition]] = field(default_factory=Soon)
 
     async def pin(self, source: Startable) -> Pin:
         if isinstance(source, Pin):
             return source
+        return await self._pins.get(source, lambda: self._pin(source))
+
+    async def _pin(self, source: Source) -> Pin:
         place = source.root, (source.root / source.file).parent
         needs = needs_of(*place)
         listed = as_installed(listed_needs(*place), needs) if needs.kind == "venv" else needs
@@ -80,11 +86,16 @@ class Programs:
         self, pin: Pin, trial_secrets: Mapping[str, str] | None = None
     ) -> tuple[Program, Definition]:
         """`trial_secrets` stand in for the stored ones, and are not saved."""
+        if trial_secrets:
+            return await self._load(pin, trial_secrets)
+        return await self._loads.get(pin, lambda: self._load(pin, {}))
+
+    async def _load(self, pin: Pin, trial_secrets: Mapping[str, str]) -> tuple[Program, Definition]:
         needs = self.needs(pin)
         interpreter = await self.environments.interpreter(needs, pin.project_id, pin.agent)
         checkout = await self.revisions.checkout(pin.revision)
         fallbacks = {name: value for give in self.fallback_secrets for name, value in give(pin).items()}
-        secrets = tuple({**fallbacks, **self.secrets.values(pin.agent_id), **(trial_secrets or {})}.items())
+        secrets = tuple({**fallbacks, **self.secrets.values(pin.agent_id), **trial_secrets}.items())
         program = Program(checkout, interpreter, pin.agent_id, secrets, needs.missing_module_hint)
         definition = await self.pool.definition(program)
         if definition["entry"] not in definition["steps"]:

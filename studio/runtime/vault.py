@@ -96,7 +96,7 @@ class Vault:
 
     def show(self, cell: str | None) -> Any:
         """The value with its secrets masked, including those added since it was stored."""
-        if cell is None:
+        if cell is None or cell == "null":
             return None
         value = json.loads(cell[1:])[0] if cell.startswith(_SEALED) else json.loads(cell)
         return _masked(value, self._found_in(cell))

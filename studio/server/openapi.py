@@ -1,6 +1,8 @@
 """The OpenAPI description, from the operations' types. Run this to print it; add `target` for a target's."""
 
+import ast
 import inspect
+import itertools
 import json
 import re
 import sys
@@ -35,6 +37,15 @@ class _Generator(GenerateJsonSchema):
     def field_is_required(self, field: Any, total: bool) -> bool:
         """A result always holds its defaults."""
         return self.mode == "serialization" or super().field_is_required(field, total)
+
+    def model_schema(self, schema: Any) -> Schema:
+        """pydantic can read fields' docstrings too, but only on import, which would slow every start."""
+        made = super().model_schema(schema)
+        for base in reversed(schema["cls"].__mro__):
+            if base.__module__.startswith("studio.") and hasattr(sys.modules[base.__module__], base.__name__):
+                for name, text in _field_docs(base).items():
+                    made["properties"][name]["description"] = text
+        return made
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -96,6 +107,16 @@ def _request(operation: Operation, schema: Schema) -> Schema:
         return {"parameters": parameters}
     body = {**schema, "properties": fields, "required": [name for name in required if name in fields]}
     return {"parameters": parameters, "requestBody": {"required": True, **_json(body)}}
+
+
+def _field_docs(model: type) -> dict[str, str]:
+    [definition] = ast.parse(inspect.getsource(model)).body
+    assert isinstance(definition, ast.ClassDef)
+    return {
+        ast.unparse(field.target): inspect.cleandoc(ast.literal_eval(after.value))
+        for field, after in itertools.pairwise(definition.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
 
 
 def _json(schema: Schema) -> Schema:

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -22,7 +23,7 @@ from studio.worker.protocol import Definition
 PROJECT = "production"
 """The runtime's one project here: a target serves one team, whose agents all reach each other."""
 
-GRAPH = TypeAdapter(Agent)
+_graphs = cache(lambda: TypeAdapter(Agent))  # Built on first use, since the Studio imports this too.
 _DEPLOYMENTS = (
     sa.select(deployments, agents.c.name, agents.c.concurrency).join(agents).order_by(agents.c.name)
 )
@@ -87,7 +88,7 @@ class Deployments:
         return definition
 
     def graph(self, pin: Pin) -> Agent:
-        return GRAPH.validate_json(self._upload(pin.agent, pin.revision).graph)
+        return _graphs().validate_json(self._upload(pin.agent, pin.revision).graph)
 
     def revisions(self, name: str) -> list[Revision]:
         """Newest first."""
@@ -137,7 +138,7 @@ class Deployments:
         if not tx.execute(_UPLOAD, {"id": pin.agent_id, "which": pin.revision}).first():
             identity = {"agent_id": pin.agent_id, "revision": pin.revision, "environment": pin.environment}
             content = {
-                "graph": GRAPH.dump_json(graph, by_alias=True).decode(),
+                "graph": _graphs().dump_json(graph, by_alias=True).decode(),
                 "definition": json.dumps(definition),
             }
             tx.execute(uploads.insert(), {**identity, **content, "created_at": time.time()})
@@ -173,7 +174,7 @@ class Deployments:
                 )
                 page.execute(this_one, {"deployed_at": now, "previous": previous})
             self._set_live(page, agent.agent_id, each.revision, json.loads(upload.definition))
-            graphs.append(GRAPH.validate_json(upload.graph))
+            graphs.append(_graphs().validate_json(upload.graph))
         require_children(graphs, {row.name for row in page.execute(LIVE_PINS)})
 
     def roll_back(self, page: Page, name: str) -> str:

@@ -94,9 +94,9 @@ def hold(page: Page, cursor: Cursor, then: Cursor | None = None) -> None:
     """Go no further unless the attempt is still open, and still this executor's."""
     held = {"run": cursor.run_id, "held_segment": cursor.segment, "held_attempt": cursor.position}
     then = then or cursor
-    if not page.execute(
-        _HOLD, {**held, "executor": page.executor, "attempt": then.position, "step": then.step}
-    ).rowcount:
+    values = {**held, "executor": page.executor, "attempt": then.position, "step": then.step}
+    # Straight on the connection: it reads no attempt, so those that were put off can stay so.
+    if not page.tx.connection.execute(_HOLD, values).rowcount:
         raise SupersededError
 
 
@@ -119,7 +119,7 @@ def end(page: Page, cursor: Cursor, ending: Ending, then: Cursor | None = None) 
         "error": ending.error and seal(asdict(ending.error)),
         "logs": seal(ending.logs) if ending.logs else None,
     }
-    page.execute(_UPDATE, {"run": cursor.run_id, "at": cursor.position, **values})
+    page.tx.execute_later(_UPDATE, {"run": cursor.run_id, "at": cursor.position, **values})
     if ending.files:
         page.execute(DELETE_FILES, {"run": cursor.run_id})
         page.execute(run_files.insert(), {"run_id": cursor.run_id, "archive": ending.files})
@@ -149,4 +149,4 @@ def insert(page: Page, cursor: Cursor) -> None:
     values = {name: getattr(cursor, name) for name in ("run_id", "position", "step", "visit", "number")}
     times = {"visit_began_at": cursor.visit_began_at, "started_at": cursor.started_at}
     state = {"status": "running", "dispatched": False, "input": page.vault.seal(cursor.input)}
-    page.execute(_INSERT, {**values, **times, **state})
+    page.tx.execute_later(_INSERT, {**values, **times, **state})

@@ -34,6 +34,7 @@ QUICK_COMMIT_SECONDS = 0.003
 logger = logging.getLogger(__name__)
 
 
+PutOff = defaultdict[sa.Executable, list[dict[str, Any]]]
 Together = defaultdict[Callable[[sa.Connection, list[Any]], None], list[Any]]
 
 
@@ -44,11 +45,22 @@ class Transaction:
     """Items to write in one go, by the function that does it, after every write that shares this commit."""
     known: dict[Hashable, Any]
     """What the writes that share this commit have looked up, and need not again."""
+    put_off: PutOff
     effects: list[Callable[[], object]] = field(default_factory=list)
     """Called on the event loop, once the transaction has committed."""
 
     def execute(self, statement: sa.Executable, values: Any = None) -> sa.CursorResult[Any]:
+        _catch_up(self.connection, self.put_off)
         return self.connection.execute(statement, values)
+
+    def execute_later(self, statement: sa.Executable, values: dict[str, Any]) -> None:
+        """With its like from other writes, before the next `execute`. Their order must not matter."""
+        self.put_off[statement].append(values)
+
+
+def _catch_up(connection: sa.Connection, put_off: PutOff) -> None:
+    while put_off:
+        connection.execute(*put_off.popitem())
 
 
 @dataclass
@@ -167,9 +179,11 @@ class Database:
             written.clear()
             together: Together = defaultdict(list)
             known: dict[Hashable, Any] = {}
+            put_off: PutOff = defaultdict(list)
             for write in batch:
-                transaction = Transaction(connection, together, known)
+                transaction = Transaction(connection, together, known, put_off)
                 written.append(_Written(write.future, write.work(transaction), None, transaction.effects))
+            _catch_up(connection, put_off)
             for write_all, items in together.items():
                 write_all(connection, items)
             return list(written)
