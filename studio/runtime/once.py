@@ -11,6 +11,13 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
+def detached(work: Awaitable[V]) -> asyncio.Future[V]:
+    """A task that may outlive everyone who waits for it, so a failure that no one reads is not logged."""
+    task = asyncio.ensure_future(work)
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return task
+
+
 class Once(Generic[K, V]):
     """Keeps the latest `size` results. Failures are not kept, and a caller that leaves cancels nothing."""
 
@@ -21,8 +28,7 @@ class Once(Generic[K, V]):
     async def get(self, key: K, make: Callable[[], Awaitable[V]]) -> V:
         task = self._tasks.get(key)
         if task is None or (task.done() and (task.cancelled() or task.exception())):
-            task = self._tasks[key] = asyncio.ensure_future(make())
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+            task = self._tasks[key] = detached(make())
             if len(self._tasks) > self._size:
                 self._tasks.popitem(last=False)
         self._tasks.move_to_end(key)
@@ -36,7 +42,7 @@ class Soon(Generic[K, V]):
     """A look at something that changes. Only callers who ask before it begins share it."""
 
     def __init__(self) -> None:
-        self._waiting: dict[K, asyncio.Task[V]] = {}
+        self._waiting: dict[K, asyncio.Future[V]] = {}
 
     async def get(self, key: K, make: Callable[[], Awaitable[V]]) -> V:
         async def in_turn() -> V:
@@ -47,6 +53,5 @@ class Soon(Generic[K, V]):
             return await make()
 
         if (task := self._waiting.get(key)) is None:
-            task = self._waiting[key] = asyncio.create_task(in_turn())
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+            task = self._waiting[key] = detached(in_turn())
         return await asyncio.shield(task)

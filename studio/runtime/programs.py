@@ -79,7 +79,7 @@ class Programs:
         revision = await self.revisions.snapshot(source.root, source.file, source.name, listed)
         return Pin(source.project_id, source.agent_id, source.name, revision, needs.dump())
 
-    async def from_source(self, source: Source) -> tuple[Program, Definition]:
+    async def from_source(self, source: Startable) -> tuple[Program, Definition]:
         return await self.load(await self.pin(source))
 
     async def load(

@@ -61,10 +61,8 @@ class Revisions:
     async def checkout(self, revision: str) -> Checkout:
         """A checkout that a step wrote into is left to the workers that have it, and given out no more."""
 
-        def write() -> asyncio.Future[Checkout]:
-            return asyncio.ensure_future(
-                self._database.read(lambda connection: self._write(connection, revision))
-            )
+        async def write() -> Checkout:
+            return await self._database.read(lambda connection: self._write(connection, revision))
 
         checkout = await self._checkouts.get(revision, write)
         if not await off_loop_unless(checkout.is_small, checkout.is_intact):

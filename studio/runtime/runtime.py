@@ -109,7 +109,7 @@ class Runtime:
         return await self.reader.run(run_id)
 
     async def contract(self, agent: Startable) -> Contract:
-        program, definition = await self.programs.load(await self.programs.pin(agent))
+        program, definition = await self.programs.from_source(agent)
         last, is_whole = await self.reader.last_input(agent.agent_id)
         is_valid = await self.programs.refusal(program, definition["entry"], last) is None
         schema = self.vault.mask(definition["steps"][definition["entry"]]["input_schema"])

@@ -34,14 +34,14 @@ async def follow_targets(workspace: Workspace, on_run: Callable[[RunSummary], No
 
 
 async def _follow(workspace: Workspace, target: str, on_run: Callable[[RunSummary], None]) -> None:
-    since, targets = None, workspace.targets
+    since, targets = 0, workspace.targets
     while True:
         with contextlib.suppress(StudioError):  # The target now carries the problem.
             for poll in itertools.count():
                 if poll % POLLS_PER_REFRESH == 0:
                     await targets.refresh(target)
                     await place_agents(workspace, target)
-                activity = await targets.call(target, get_activity, Since(since=since or 0))
+                activity = await targets.call(target, get_activity, Since(since=since))
                 since = activity.change
                 for run in activity.runs:
                     on_run(targets.localised(target, run))

@@ -36,8 +36,9 @@ async def on_its_target(caller: Caller, handler: Callable[[Any, ById], Awaitable
             result = await targets.call(target, handler, request)
             return targets.localised(target, result) if isinstance(result, Run) else result
         except StudioError as error:
-            if error.code != "unknown_run" and not targets.get(target).problem:
+            if error.code == "unknown_run":
+                continue
+            if not targets.get(target).problem:
                 raise
-            if error.code != "unknown_run":
-                failure = error  # It may be there.
+            failure = error  # It may be there.
     raise failure

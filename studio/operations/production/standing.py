@@ -10,6 +10,7 @@ from studio.operations.caller import Caller
 from studio.operations.production.identity import InProduction, is_ours
 from studio.operations.production.records import TargetInfo
 from studio.operations.registry import operation
+from studio.runtime.once import detached
 from studio.target.records import Deployment
 
 if TYPE_CHECKING:
@@ -45,8 +46,7 @@ async def get_standings(caller: Caller, request: ProjectOnTarget) -> Standings:
     """Which of the project's agents are deployed. If the target is silent, its last known state."""
     workspace, project = caller.workspace, caller.project(request.id)
     target = workspace.targets.get(request.target).id
-    refreshing = asyncio.create_task(workspace.targets.refresh(target))
-    refreshing.add_done_callback(lambda done: done.cancelled() or done.exception())
+    refreshing = detached(workspace.targets.refresh(target))
     await asyncio.wait([refreshing], timeout=REFRESH_PATIENCE)  # If it is late, a new `stamp` tells of it.
     known = workspace.targets.last_known(target)
     agents = [
